@@ -1,0 +1,1 @@
+"""Errors, array intake, the kernel decorator, the parallel map and stored files."""

@@ -1,0 +1,34 @@
+"""The one exception that bad input raises."""
+
+import math
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+
+class InputError(ValueError):
+    """Input that cannot be used. Each line of the message names a file, its fault and the remedy."""
+
+
+def refuse_all(problems: Iterable[str]) -> None:
+    """Raise one error that lists every problem, if there are any."""
+    distinct = list(dict.fromkeys(problems))
+    if distinct:
+        raise InputError("\n".join(distinct))
+
+
+def require_number(name: str, value: Any, low: float, high: float = math.inf, *, above: bool = False) -> None:
+    """Refuse a setting that is not a finite number from `low` (or above it) to `high`."""
+    if isinstance(value, Real) and low <= float(value) <= high and math.isfinite(value):
+        if not (above and value == low):
+            return
+    lower = f"above {low:g}" if above else f"at least {low:g}"
+    upper = "" if high == math.inf else f" and at most {high:g}"
+    raise InputError(f"{name} must be a number {lower}{upper}, not {value!r}")
+
+
+def require_choice(name: str, value: Any, choices: Iterable[Any]) -> None:
+    """Refuse a setting that is not one of `choices`."""
+    allowed = list(choices)
+    if value not in allowed:
+        raise InputError(f"{name} must be one of {', '.join(map(str, allowed))}, not {value!r}")

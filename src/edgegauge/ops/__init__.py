@@ -1,0 +1,1 @@
+"""Filters, suppression, thinning and threshold levels: arrays in, arrays out."""

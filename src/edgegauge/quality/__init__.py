@@ -1,0 +1,1 @@
+"""The six-index edge quality score."""

@@ -1,0 +1,75 @@
+"""The six weights, and the guarded score that they form."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from edgegauge.core.arrays import Array
+from edgegauge.core.errors import InputError
+
+INDEX_NAMES = ("continuity", "smoothness", "thinness", "localization", "detection", "noisiness")
+INDEX_LETTERS = ("C", "S", "T", "L", "D", "N")
+
+
+class Weights(NamedTuple):
+    """How much each index counts. The first five sum to 1."""
+
+    continuity: float
+    smoothness: float
+    thinness: float
+    localization: float
+    detection: float
+    noisiness: float
+
+    @classmethod
+    def scaled(cls, values: Iterable[float]) -> "Weights":
+        """Scale six numbers so that the first five sum to 1.
+
+        Examples
+        --------
+        >>> Weights.scaled([2, 0, 0, 0, 2, 1]).noisiness
+        0.25
+        """
+        try:
+            numbers = [float(value) for value in values]
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"weights must be six numbers in the order C, S, T, L, D, N: {error}") from error
+        total = sum(numbers[:5])
+        if len(numbers) != 6 or min(numbers) < 0 or not 0 < total < math.inf or not numbers[5] / total < 1e6:
+            raise InputError(
+                "weights must be six finite numbers in the order C, S, T, L, D, N, none negative "
+                f"and one of the first five positive, not {numbers}"
+            )
+        return cls(*(number / total for number in numbers))
+
+
+#: The thesis's three sets, named for the training method that gave each.
+PRESETS = {
+    "threshold": Weights.scaled([22, 9, 5, 2, 11, 15]),
+    "relative": Weights.scaled([76, 42, 18, 39, 41, 40]),
+    "absolute": Weights.scaled([0.1464, 0.1311, 0.0815, 0.0635, 0.4851, 0.1031]),
+}
+DEFAULT_WEIGHTS = PRESETS["threshold"]
+
+
+def guard(indices: Array) -> Array:
+    """The factor that keeps floods and fragments from winning. Indices lie along the first axis."""
+    return np.minimum(1, np.minimum(2 * indices[4], 5 * indices[2]))
+
+
+def guarded_terms(indices: Array) -> Array:
+    """The six numbers whose weighted sum is the guarded score, for any weights."""
+    factor = guard(indices)
+    terms = factor * indices
+    terms[5] += factor - 1
+    return terms
+
+
+def weighted_sum(terms: Array, weights: Weights) -> Array:
+    """Add terms along the first axis, as shortfalls from a perfect edge so that one scores exactly 1."""
+    total = 1 + weights[5] * terms[5]
+    for term, weight in zip(terms[:5], weights):
+        total += weight * (term - 1)
+    return total

@@ -1,13 +1,17 @@
 """The six weights, and the guarded score that they form."""
 
 import math
+import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError
+from edgegauge.core.files import PathLike
+from edgegauge.core.stored import load_json
 
 INDEX_NAMES = ("continuity", "smoothness", "thinness", "localization", "detection", "noisiness")
 INDEX_LETTERS = ("C", "S", "T", "L", "D", "N")
@@ -52,6 +56,28 @@ PRESETS = {
     "absolute": Weights.scaled([0.1464, 0.1311, 0.0815, 0.0635, 0.4851, 0.1031]),
 }
 DEFAULT_WEIGHTS = PRESETS["threshold"]
+
+WeightsLike = PathLike | Iterable[float] | None
+
+
+def as_weights(value: WeightsLike) -> Weights:
+    """Weights from a preset's name, a file written by `fit`, or six numbers (as text, too)."""
+    if value is None:
+        return DEFAULT_WEIGHTS
+    if not isinstance(value, str | os.PathLike):
+        return Weights.scaled(getattr(value, "weights", value))
+    text = os.fspath(value)
+    if text in PRESETS or text == "default":
+        return PRESETS.get(text, DEFAULT_WEIGHTS)
+    if os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on over-long text)
+        stored = load_json(Path(text), "weights").get("weights")
+        try:
+            return Weights.scaled(stored if isinstance(stored, list) else [])
+        except InputError as error:
+            raise InputError(f"{text}: {error}") from error
+    if len(numbers := text.replace(",", " ").split()) > 1:
+        return Weights.scaled(numbers)  # type: ignore[arg-type]
+    raise InputError(f"weights {text!r}: not a preset ({', '.join(PRESETS)}), a file, or six numbers such as 4,2,1,1,2,3")
 
 
 def guard(indices: Array) -> Array:

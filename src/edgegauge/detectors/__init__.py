@@ -1,0 +1,1 @@
+"""Edge detectors: a float32 picture in, a strength map out."""

@@ -1,0 +1,132 @@
+"""Gradient, zero-crossing and Canny detectors.
+
+Each is scaled so that a sharp upright step from black to white has strength 0.5, and is cut off at 1.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import cv2
+import numpy as np
+
+from edgegauge.core.arrays import Array
+from edgegauge.core.errors import require_choice, require_number
+from edgegauge.detectors.facet import facet_crossings
+from edgegauge.detectors.settings import Range, tunable
+from edgegauge.ops.filters import blurred, luminance
+from edgegauge.ops.hysteresis import hysteresis_strength
+from edgegauge.ops.ridges import ridges, strongest_gradient, zero_crossings
+
+STEP_STRENGTH = 0.5
+_MAX_SIGMA = 50
+# Below this a response is rounding error of a flat region, not an edge.
+_FLOOR = 1e-6
+_SMOOTHING_TAPS = {"sobel": (1, 2, 1), "prewitt": (1, 1, 1), "scharr": (3, 10, 3)}
+_BOTH = (False, True)
+
+
+@tunable(sigma=Range(0, 4), colour=_BOTH)
+def gradient(mask: str, absolute: bool, image: Array, *, sigma: float = 0.0, colour: bool = False) -> Array:
+    """The root of squares, or the sum of absolute values, of a pair of small masks."""
+    require_number("sigma", sigma, 0, _MAX_SIGMA)
+    gain = _gain(_gradient, mask, absolute, sigma)
+    return _on_bands(image, colour, lambda band: _gradient(band, gain, mask, absolute, sigma))
+
+
+@tunable(sigma=Range(0.8, 6, log=True), colour=_BOTH)
+def difference_of_gaussians(image: Array, *, sigma: float = 1.4, colour: bool = False) -> Array:
+    """The slope at the zero crossings of G(sigma) - G(1.6 sigma)."""
+    require_number("sigma", sigma, 0.3, _MAX_SIGMA)
+    return _on_bands(image, colour, lambda band: _dog(band, _gain(_dog, sigma), sigma))
+
+
+@tunable(sigma=Range(0.8, 6, log=True), colour=_BOTH)
+def laplacian_of_gaussian(image: Array, *, sigma: float = 2.0, colour: bool = False) -> Array:
+    """The slope at the zero crossings of the smoothed five-point Laplacian."""
+    require_number("sigma", sigma, 0, _MAX_SIGMA)
+    return _on_bands(image, colour, lambda band: _log(band, _gain(_log, sigma), sigma))
+
+
+@tunable(size=(5, 7, 9, 11, 15, 19), strength=("slope", "gradient"), colour=_BOTH)
+def haralick(image: Array, *, size: int = 7, strength: str = "slope", colour: bool = False) -> Array:
+    """Zero crossings of the second directional derivative of a cubic fitted in a window."""
+    require_number("size", size, 5, 101)
+    require_choice("size modulo 2", size % 2, [1])
+    require_choice("strength", strength, ["slope", "gradient"])
+    gain = _gain(_haralick, size, strength)
+    return _on_bands(image, colour, lambda band: _haralick(band, gain, size, strength))
+
+
+@tunable(sigma=Range(0.6, 6, log=True), ratio=Range(0.2, 1), colour=_BOTH)
+def canny(image: Array, *, sigma: float = 1.4, ratio: float = 0.5, colour: bool = True) -> Array:
+    """Each pixel's strength is the highest high threshold that keeps it, with low = `ratio` x high."""
+    require_number("sigma", sigma, 0, _MAX_SIGMA)
+    require_number("ratio", ratio, 0.01, 1)
+    crest = _gradient_crest(image if colour else luminance(image), _gain(_gradient_crest, sigma), sigma)
+    return _cut_off(hysteresis_strength(crest, ratio) if ratio < 1 else crest)
+
+
+def _gradient(grey: Array, gain: float, mask: str, absolute: bool, sigma: float) -> Array:
+    smooth = blurred(grey, sigma)
+    if mask == "roberts":
+        first, second = (
+            cv2.filter2D(smooth, -1, gain * np.array(taps, np.float32), anchor=(0, 0), borderType=cv2.BORDER_REPLICATE)
+            for taps in ([[1, 0], [0, -1]], [[0, 1], [-1, 0]])
+        )
+    else:
+        first, second = _masked_differences(smooth, gain, mask)
+    if absolute:
+        magnitude = np.add(np.abs(first, out=first), np.abs(second, out=second), out=first)
+    else:
+        magnitude = strongest_gradient(first, second)[0]
+    return _without_floor(magnitude)
+
+
+def _masked_differences(image: Array, gain: float, mask: str) -> tuple[Array, Array]:
+    difference, smoothing = np.array([-1, 0, 1], np.float32), gain * np.array(_SMOOTHING_TAPS[mask], np.float32)
+    return cv2.sepFilter2D(image, -1, difference, smoothing), cv2.sepFilter2D(image, -1, smoothing, difference)
+
+
+def _dog(grey: Array, gain: float, sigma: float) -> Array:
+    return zero_crossings(blurred(grey, sigma) - blurred(grey, 1.6 * sigma), gain, _crossing_floor(gain))
+
+
+def _log(grey: Array, gain: float, sigma: float) -> Array:
+    return zero_crossings(cv2.Laplacian(blurred(grey, sigma), -1), gain, _crossing_floor(gain))
+
+
+def _haralick(grey: Array, gain: float, size: int, strength: str) -> Array:
+    return _without_floor(facet_crossings(grey, size, gain, by_gradient=strength == "gradient"))
+
+
+def _gradient_crest(image: Array, gain: float, sigma: float) -> Array:
+    magnitude, along_x, along_y = strongest_gradient(*_masked_differences(blurred(image, sigma), gain, "sobel"))
+    return _without_floor(ridges(magnitude, along_x, along_y))
+
+
+@lru_cache(maxsize=1024)
+def _gain(response: Callable[..., Array], *settings: Any) -> float:
+    """The factor that gives a black-to-white step its stated strength."""
+    step = np.repeat(np.array([[0, 1]] * 2, np.float32), 8 * _MAX_SIGMA, axis=1)
+    return STEP_STRENGTH / float(response(step, 1.0, *settings).max())
+
+
+def _crossing_floor(gain: float) -> float:
+    return _FLOOR * gain / 4
+
+
+def _without_floor(strength: Array) -> Array:
+    return cv2.threshold(strength, _FLOOR, 0, cv2.THRESH_TOZERO, dst=strength)[1]
+
+
+def _cut_off(strength: Array) -> Array:
+    return cv2.threshold(strength, 1, 1, cv2.THRESH_TRUNC, dst=strength)[1]
+
+
+def _on_bands(image: Array, colour: bool, detect: Callable[[Array], Array]) -> Array:
+    """Run on luminance or, with `colour`, on each channel, keeping the strongest response."""
+    if not colour or image.ndim == 2:
+        return _cut_off(detect(luminance(image)))
+    red, green, blue = map(detect, cv2.split(image))
+    return _cut_off(np.maximum(np.maximum(red, green), blue))

@@ -1,0 +1,90 @@
+"""A named detector with its settings, and the table of built-in ones."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from edgegauge.core.arrays import Array, as_image, as_strength
+from edgegauge.core.errors import InputError
+from edgegauge.detectors import classic
+from edgegauge.detectors.settings import Setting, defaults_of, format_settings
+
+
+def at_threshold(strength: Array, threshold: float) -> Array:
+    """The pixels that reach a threshold, compared in the map's own float type as every score does."""
+    limits = np.finfo(strength.dtype)
+    return strength >= strength.dtype.type(min(max(threshold, float(limits.smallest_subnormal)), float(limits.max)))
+
+
+@dataclass(frozen=True)
+class Detector:
+    """Call it on an image to get a strength map, or a binary one if it carries a threshold."""
+
+    name: str
+    function: Callable[..., Any] = field(repr=False)
+    settings: Mapping[str, Setting] = field(default_factory=dict)
+    threshold: float | None = None
+    #: Whether the function is the package's own, and so needs no guarding.
+    trusted: bool = field(default=False, repr=False)
+
+    def __call__(self, image: Any) -> Array:
+        """Detect edges in an array or a tensor."""
+        return self.run(as_image(image), "the image")
+
+    def run(self, image: Array, label: str) -> Array:
+        """Detect edges in a picture that has been through the intake."""
+        strength = self.function(image, **self.settings) if self.trusted else self._guarded(image, label)
+        return strength if self.threshold is None else at_threshold(strength, self.threshold).astype(np.float32)
+
+    def with_settings(self, settings: Mapping[str, Setting]) -> "Detector":
+        """The same detector with some settings changed, and named to show it."""
+        if not settings:
+            return self
+        merged = {**self.settings, **settings}
+        base = self.name.removesuffix(f":{format_settings(self.settings)}")
+        changed = replace(self, name=f"{base}:{format_settings(merged)}", settings=merged)
+        if self.trusted:
+            changed._check_settings()
+        return changed
+
+    def _check_settings(self) -> None:
+        defaults = defaults_of(self.function)
+        for name, value in self.settings.items():
+            if name not in defaults:
+                raise InputError(f"{self.name}: has no setting {name!r}. Its settings: {', '.join(defaults) or 'none'}.")
+            kind = type(defaults[name])
+            if type(value) is not kind and (kind, type(value)) != (float, int):
+                expected = {bool: "true or false", int: "a whole number", float: "a number", str: "a word"}[kind]
+                raise InputError(f"{self.name}: {name} must be {expected}, not {value!r}")
+        try:
+            self.run(np.zeros((4, 4), np.float32), "a blank image")
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from error
+
+    def _guarded(self, image: Array, label: str) -> Array:
+        where = f"detector {self.name} on {label}"
+        try:
+            # A copy, because the next detector gets the same picture.
+            answer = self.function(image.copy(), **self.settings)
+        except Exception as error:
+            raise InputError(f"{where}: raised {type(error).__name__}: {error}") from error
+        strength = as_strength(answer, where)
+        if strength.shape != image.shape[:2]:
+            raise InputError(f"{where}: returned shape {strength.shape} for an image of shape {image.shape[:2]}")
+        return strength
+
+
+_FUNCTIONS: dict[str, Callable[..., Array]] = {
+    **{mask: partial(classic.gradient, mask, False) for mask in ("sobel", "prewitt", "roberts")},
+    **{f"{mask}-abs": partial(classic.gradient, mask, True) for mask in ("sobel", "prewitt", "roberts")},
+    **{f"haralick-{size}": partial(classic.haralick, size=size) for size in (7, 11)},
+    **{f"dog-{sigma}": partial(classic.difference_of_gaussians, sigma=sigma) for sigma in (1.4, 2.8)},
+    "scharr": partial(classic.gradient, "scharr", False),
+    "log": classic.laplacian_of_gaussian,
+    "canny": classic.canny,
+}
+CLASSIC = {name: Detector(name, function, trusted=True) for name, function in _FUNCTIONS.items()}
+THESIS_DETECTORS = tuple(CLASSIC)[:10]

@@ -1,0 +1,73 @@
+"""A detector's settings: how they are typed, and the ranges in which to search them."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from edgegauge.core.errors import InputError, require_number
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Setting = bool | int | float | str
+
+
+@dataclass(frozen=True)
+class Range:
+    """The numbers from `low` to `high`, searched evenly or, with `log`, by ratio."""
+
+    low: float
+    high: float
+    log: bool = False
+
+    def __post_init__(self) -> None:
+        require_number("a range's low end", self.low, 0 if self.log else -1e300, above=self.log)
+        require_number("a range's high end", self.high, self.low, above=True)
+
+
+def tunable(**ranges: Range | Sequence[Setting]) -> Callable[[Function], Function]:
+    """Declare where to search each setting of a detector function: a `Range`, or a list of choices."""
+
+    def declare(function: Function) -> Function:
+        function.tuning_ranges = ranges  # type: ignore[attr-defined]
+        return function
+
+    return declare
+
+
+def defaults_of(function: Callable[..., Any]) -> dict[str, Setting]:
+    """The parameters of a function that have a plain default."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return {}
+    return {entry.name: entry.default for entry in parameters if isinstance(entry.default, Setting)}
+
+
+def parse_settings(text: str) -> dict[str, Setting]:
+    """Read settings as they are typed after a detector's name.
+
+    Examples
+    --------
+    >>> parse_settings("sigma=2,colour=false")
+    {'sigma': 2, 'colour': False}
+    """
+    settings: dict[str, Setting] = {}
+    for part in filter(None, (part.strip() for part in text.split(","))):
+        name, equals, value = (piece.strip() for piece in part.partition("="))
+        if not (name and equals and value) or name in settings:
+            raise InputError(f"cannot read the setting {part!r}. Write each once, as in sigma=1.5,ratio=0.4")
+        settings[name] = _parse_value(value)
+    return settings
+
+
+def format_settings(settings: Mapping[str, Setting]) -> str:
+    """The text that `parse_settings` reads back."""
+    return ",".join(f"{name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in settings.items())
+
+
+def _parse_value(text: str) -> Setting:
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text)
+    return {"true": True, "false": False}.get(text.lower(), text)

@@ -1,0 +1,1 @@
+"""Seeded test images with exact thin truth."""

@@ -1,0 +1,1 @@
+"""The public verbs: paths and detector names resolved, parts combined."""

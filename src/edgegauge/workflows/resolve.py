@@ -1,0 +1,64 @@
+"""From what users type for detectors and weights to the objects themselves."""
+
+import pkgutil
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import Any
+
+from edgegauge.core.errors import InputError
+from edgegauge.core.files import PathLike
+from edgegauge.detectors.detector import CLASSIC, Detector
+from edgegauge.detectors.settings import parse_settings
+
+DetectorLike = PathLike | Callable[..., Any]
+
+
+def detector(description: DetectorLike) -> Detector:
+    """A detector from a built-in name, `module:function` or a function, with any settings after a colon.
+
+    Examples
+    --------
+    >>> detector("canny:sigma=2").settings
+    {'sigma': 2}
+    """
+    if isinstance(description, Detector):
+        return description
+    if callable(description):
+        return Detector(getattr(description, "__name__", type(description).__name__), description)
+    text = str(description)
+    head, _, rest = text.partition(":")
+    if head in CLASSIC:
+        return CLASSIC[head].with_settings(parse_settings(rest))
+    function_name, _, settings = rest.partition(":")
+    if all(part.isidentifier() for part in f"{head}.{function_name}".split(".")):
+        return _imported(f"{head}:{function_name}").with_settings(parse_settings(settings))
+    close = get_close_matches(head.lower(), CLASSIC, n=1)
+    raise InputError(
+        f"no detector is called {text!r}. {f'Did you mean {close[0]}? ' if close else ''}"
+        f"Give a built-in name ({', '.join(CLASSIC)}), a file from tune or learn, or module:function."
+    )
+
+
+def detectors(descriptions: DetectorLike | Iterable[DetectorLike]) -> list[Detector]:
+    """One or several detectors. A dict gives them names."""
+    if isinstance(descriptions, dict):
+        return [replace(detector(entry), name=str(name)) for name, entry in descriptions.items()]
+    if isinstance(descriptions, str) or not isinstance(descriptions, Iterable):
+        descriptions = [descriptions]
+    found, seen = [], set()
+    for entry in map(detector, descriptions):
+        name = next(n for count in range(1, 10**6) if (n := entry.name + f" ({count})" * (count > 1)) not in seen)
+        seen.add(name)
+        found.append(replace(entry, name=name))
+    return found
+
+
+def _imported(name: str) -> Detector:
+    try:
+        function = pkgutil.resolve_name(name)
+    except Exception as error:
+        raise InputError(f"detector {name}: cannot be imported: {type(error).__name__}: {error}") from error
+    if not callable(function):
+        raise InputError(f"detector {name}: is not a function")
+    return Detector(name, function)

@@ -1,0 +1,152 @@
+"""`score` and `sweep`: the quality of edge maps against their truth."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from edgegauge.core.arrays import Array
+from edgegauge.core.errors import InputError, require_number
+from edgegauge.core.files import PathLike
+from edgegauge.io.maps import MapReader
+from edgegauge.io.outputs import check_outputs, write_csv
+from edgegauge.io.sources import is_path, list_sources
+from edgegauge.io.truths import TruthReader
+from edgegauge.ops.levels import distinct_strengths
+from edgegauge.quality.pooling import CurvePool, Quality
+from edgegauge.quality.sweep import Curve, ScoreSettings, distribution_table, sweep_map
+from edgegauge.quality.table import DistributionTable
+from edgegauge.quality.weights import WeightsLike, as_weights
+from edgegauge.workflows.dataset import Dataset, Example
+from edgegauge.workflows.survey import Survey, survey_maps
+
+#: How many quantiles a folder shares as thresholds.
+SHARED_THRESHOLDS = 512
+
+
+def score(
+    edges: Any,
+    truth: Any,
+    *,
+    threshold: float | None = None,
+    tolerance_px: float = 2.0,
+    reference_length_px: float = 64.0,
+    weights: WeightsLike = None,
+    noisiness: str = "distance",
+    table: bool | PathLike = False,
+    invert: bool | None = None,
+    truth_kind: str = "auto",
+    truth_threshold: float | None = None,
+    subset: bool = False,
+    executor: Executor | None = None,
+) -> Quality:
+    """The edge quality score of one map or many, at `threshold` or else at the best one.
+
+    `table=True` adds one image's distribution tables to the result; a path also writes them as CSV.
+
+    Examples
+    --------
+    >>> truth = [[0, 1, 0, 0]] * 4
+    >>> score([[0, 1, 1, 0]] * 4, truth).thinness
+    0.5
+    """
+    settings = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights))
+    dataset = _maps_with_truth(edges, truth, TruthReader(truth_kind, truth_threshold), subset, executor)
+    if table and len(dataset) > 1:
+        raise InputError("a distribution table belongs to one image. Give one edge map and its truth.")
+    if not isinstance(table, bool):
+        check_outputs([table], dataset.paths())
+    quality = _pool(dataset, None if threshold is None else [threshold], invert, settings, with_blank=True).quality()
+    tables = next(dataset.map(partial(_tables, settings, quality.threshold), "Tabulating")) if table else ()
+    if not isinstance(table, bool):
+        rows = (
+            (annotator, *row)
+            for annotator, entry in enumerate(tables, start=1)
+            for row in zip(*(column.tolist() for column in vars(entry).values()))
+        )
+        write_csv(table, ["annotator", "y", "x", "TN", "TD", "LD", "RD"], rows)
+    return replace(quality, tables=tables, skipped=tuple(dataset.skipped), notes=dataset.notes())
+
+
+def sweep(
+    edges: Any,
+    truth: Any,
+    *,
+    thresholds: Sequence[float] | None = None,
+    tolerance_px: float = 2.0,
+    reference_length_px: float = 64.0,
+    weights: WeightsLike = None,
+    noisiness: str = "distance",
+    invert: bool | None = None,
+    truth_kind: str = "auto",
+    truth_threshold: float | None = None,
+    subset: bool = False,
+    executor: Executor | None = None,
+) -> Curve:
+    """The six indices and the score at ascending thresholds.
+
+    By default those are every distinct positive strength of one map, or shared quantiles of many.
+
+    Examples
+    --------
+    >>> sweep([[0.0, 1.0, 0.5, 0.0]] * 4, [[0, 1, 0, 0]] * 4).thinness.tolist()
+    [0.5, 1.0]
+    """
+    settings = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights))
+    dataset = _maps_with_truth(edges, truth, TruthReader(truth_kind, truth_threshold), subset, executor)
+    curve = _pool(dataset, thresholds, invert, settings, with_blank=False).mean_curve()
+    dataset.notes()
+    return curve
+
+
+def shared_thresholds(survey: Survey) -> Array:
+    """Quantiles of all the maps, and one more above them all, which detects nothing."""
+    quantiles = survey.sample.thresholds(SHARED_THRESHOLDS)
+    return np.append(quantiles, _above(survey.highest)) if survey.highest > 0 else quantiles
+
+
+def _above(strength: float) -> float:
+    return float(f"{min(strength * 1.02, np.finfo(float).max):.3g}")
+
+
+def _maps_with_truth(edges: Any, truth: Any, reader: TruthReader, subset: bool, executor: Executor | None) -> Dataset:
+    if truth is None:
+        raise InputError("no truth was given")
+    return Dataset.paired([list_sources(edges, "edge map")], [MapReader()], truth, reader, subset, executor)
+
+
+def _pool(
+    dataset: Dataset, thresholds: Sequence[float] | None, invert: bool | None, settings: ScoreSettings, with_blank: bool
+) -> CurvePool:
+    grid = None
+    if thresholds is not None:
+        for threshold in thresholds if len(thresholds) else [None]:
+            require_number("a threshold", threshold, 0, above=True)
+        grid = np.unique(np.asarray(thresholds, float))
+    needs_grid = grid is None and len(dataset) > 1
+    if needs_grid or invert or any(is_path(row[0].content) for row in dataset.rows):
+        survey = survey_maps(dataset, 0, invert, sampled=needs_grid)
+        grid = shared_thresholds(survey) if needs_grid else grid
+    pool = CurvePool()
+    for name, curve in zip(dataset.names, dataset.map(partial(_curve, settings, grid, with_blank), "Scoring"), strict=True):
+        pool.add(name, curve)
+    return pool
+
+
+def _curve(settings: ScoreSettings, thresholds: Array | None, with_blank: bool, example: Example) -> Curve:
+    strength, truths = example.inputs[0], settings.prepare(example.truths)
+    if thresholds is None:
+        thresholds = distinct_strengths(strength).astype(float)
+        if not len(thresholds):
+            thresholds = np.ones(1)
+        elif with_blank and any(truth is None for truth in truths):
+            thresholds = np.append(thresholds, _above(thresholds[-1]))
+    return sweep_map(strength, truths, thresholds, settings)
+
+
+def _tables(settings: ScoreSettings, threshold: float, example: Example) -> tuple[DistributionTable, ...]:
+    truths = settings.prepare(example.truths)
+    return tuple(distribution_table(example.inputs[0], truth, threshold) for truth in truths if truth)

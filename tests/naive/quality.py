@@ -15,9 +15,7 @@ def neighbours(pixel, true):
         (y + dy, x + dx)
         for dy in (-1, 0, 1)
         for dx in (-1, 0, 1)
-        if (dy or dx)
-        and (y + dy, x + dx) in true
-        and not (dy and dx and ((y + dy, x) in true or (y, x + dx) in true))
+        if (dy or dx) and (y + dy, x + dx) in true and not (dy and dx and ((y + dy, x) in true or (y, x + dx) in true))
     ]
 
 

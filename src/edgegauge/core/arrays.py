@@ -128,9 +128,7 @@ def as_image(value: Any, name: str = "image") -> Array:
     check_size(*array.shape[:2], name=name)
     scale = full_scale(array.dtype)
     if scale is None and not holds_only_0_and_1(array):
-        raise InputError(
-            f"{name}: {array.dtype} values have no known scale. Use uint8, uint16, or floats from 0 to 1."
-        )
+        raise InputError(f"{name}: {array.dtype} values have no known scale. Use uint8, uint16, or floats from 0 to 1.")
     if array.dtype.kind == "f":
         low, high = _require_finite(array, name)
         if low < _IMAGE_RANGE[0] or high > _IMAGE_RANGE[1]:

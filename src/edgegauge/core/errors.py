@@ -19,9 +19,8 @@ def refuse_all(problems: Iterable[str]) -> None:
 
 def require_number(name: str, value: Any, low: float, high: float = math.inf, *, above: bool = False) -> None:
     """Refuse a setting that is not a finite number from `low` (or above it) to `high`."""
-    if isinstance(value, Real) and low <= float(value) <= high and math.isfinite(value):
-        if not (above and value == low):
-            return
+    if isinstance(value, Real) and low <= value <= min(high, 1e308) and not (above and value == low):  # type: ignore[operator]
+        return
     lower = f"above {low:g}" if above else f"at least {low:g}"
     upper = "" if high == math.inf else f" and at most {high:g}"
     raise InputError(f"{name} must be a number {lower}{upper}, not {value!r}")

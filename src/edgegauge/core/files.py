@@ -2,13 +2,18 @@
 
 import os
 import secrets
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from edgegauge.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+
+_partial_files: set[Path] = set()
+_starting_a_file = threading.Lock()
 
 
 def write_whole(path: PathLike, content: bytes | str) -> Path:
@@ -17,14 +22,30 @@ def write_whole(path: PathLike, content: bytes | str) -> Path:
     temporary = path.with_name(f".{secrets.token_hex(6)}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        temporary.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+        with _starting_a_file:
+            _partial_files.add(temporary)
+            file = temporary.open("xb")
+        with file:
+            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
         temporary.replace(path)
     except OSError as error:
         raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from error
     finally:
-        if temporary.exists():
-            temporary.unlink()
+        _discard(temporary)
     return path
+
+
+def abandon_writes() -> None:
+    """Remove every half-written file and let no other start. For a process that is about to die."""
+    _starting_a_file.acquire()
+    for temporary in list(_partial_files):
+        _discard(temporary)
+
+
+def _discard(temporary: Path) -> None:
+    with suppress(OSError):
+        temporary.unlink()
+    _partial_files.discard(temporary)
 
 
 @contextmanager

@@ -2,23 +2,28 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, event
 from numba.extending import intrinsic
 
 from edgegauge.core.notes import LOGGER
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Compiled = Callable[..., Any]
+
+#: Casts for kernels. An unsigned index spares Numba its check for a negative one.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
 
 # Kernels work in arrays that their caller allocates. That lets Numba drop reference counting,
 # which otherwise costs an atomic operation each time that a helper is handed an array.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Compiled) -> Compiled:
     """Compile on first use, release the GIL, and cache on disk where a folder is writable.
 
     The cache watches only the kernel's own file, so a kernel calls helpers from that file alone.
@@ -29,7 +34,7 @@ def kernel(function: Function) -> Function:
     return compiled
 
 
-def inlined(function: Function) -> Function:
+def inlined(function: Compiled) -> Compiled:
     """Compile a helper into the kernels that call it."""
     return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 

@@ -35,7 +35,9 @@ def check_stamp(header: Any, kind: str, path: PathLike) -> dict[str, Any]:
     if type(version) is not int or version < 1:
         raise InputError(f"{path}: its format version, {version!r}, is damaged")
     if version > FORMAT_VERSIONS[kind]:
-        raise InputError(f"{path}: has format version {version}, which is newer than this edgegauge. Upgrade edgegauge.")
+        raise InputError(
+            f"{path}: has format version {version}, which is newer than this edgegauge. Upgrade edgegauge."
+        )
     return header
 
 

@@ -84,7 +84,7 @@ def _gradient(grey: Array, gain: float, mask: str, absolute: bool, sigma: float)
 
 
 def _masked_differences(image: Array, gain: float, mask: str) -> tuple[Array, Array]:
-    difference, smoothing = np.array([-1, 0, 1], np.float32), gain * np.array(_SMOOTHING_TAPS[mask], np.float32)
+    difference, smoothing = (np.array([-1, 0, 1], np.float32), gain * np.array(_SMOOTHING_TAPS[mask], np.float32))
     return cv2.sepFilter2D(image, -1, difference, smoothing), cv2.sepFilter2D(image, -1, smoothing, difference)
 
 

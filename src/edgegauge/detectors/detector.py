@@ -11,6 +11,7 @@ from edgegauge.core.arrays import Array, as_image, as_strength
 from edgegauge.core.errors import InputError
 from edgegauge.detectors import classic
 from edgegauge.detectors.settings import Setting, defaults_of, format_settings
+from edgegauge.ops.suppression import RECIPES
 
 
 def at_threshold(strength: Array, threshold: float) -> Array:
@@ -27,8 +28,15 @@ class Detector:
     function: Callable[..., Any] = field(repr=False)
     settings: Mapping[str, Setting] = field(default_factory=dict)
     threshold: float | None = None
+    #: Whether to thin the map by non-maximum suppression before any threshold.
+    nms: bool = False
     #: Whether the function is the package's own, and so needs no guarding.
     trusted: bool = field(default=False, repr=False)
+    #: What to type to get this detector again; by default its name.
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "source", self.source or self.name)
 
     def __call__(self, image: Any) -> Array:
         """Detect edges in an array or a tensor."""
@@ -37,6 +45,7 @@ class Detector:
     def run(self, image: Array, label: str) -> Array:
         """Detect edges in a picture that has been through the intake."""
         strength = self.function(image, **self.settings) if self.trusted else self._guarded(image, label)
+        strength = RECIPES["plain"](strength) if self.nms else strength
         return strength if self.threshold is None else at_threshold(strength, self.threshold).astype(np.float32)
 
     def with_settings(self, settings: Mapping[str, Setting]) -> "Detector":
@@ -44,8 +53,8 @@ class Detector:
         if not settings:
             return self
         merged = {**self.settings, **settings}
-        base = self.name.removesuffix(f":{format_settings(self.settings)}")
-        changed = replace(self, name=f"{base}:{format_settings(merged)}", settings=merged)
+        name = f"{self.source.removesuffix(':' + format_settings(self.settings))}:{format_settings(merged)}"
+        changed = replace(self, name=name, source=name, settings=merged)
         if self.trusted:
             changed._check_settings()
         return changed
@@ -54,7 +63,9 @@ class Detector:
         defaults = defaults_of(self.function)
         for name, value in self.settings.items():
             if name not in defaults:
-                raise InputError(f"{self.name}: has no setting {name!r}. Its settings: {', '.join(defaults) or 'none'}.")
+                raise InputError(
+                    f"{self.name}: has no setting {name!r}. Its settings: {', '.join(defaults) or 'none'}."
+                )
             kind = type(defaults[name])
             if type(value) is not kind and (kind, type(value)) != (float, int):
                 expected = {bool: "true or false", int: "a whole number", float: "a number", str: "a word"}[kind]

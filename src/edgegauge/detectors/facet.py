@@ -29,7 +29,7 @@ def facet_crossings(grey: Array, size: int, gain: float, by_gradient: bool) -> A
 def _polynomials(size: int) -> tuple[Array, float, float]:
     """Filters that give the coefficients of 1, x, x^2 - square_mean and x^3 - cube_slope x."""
     x = np.arange(size) - size // 2
-    square_mean, cube_slope = np.mean(x**2), np.sum(x**4) / np.sum(x**2)
+    square_mean, cube_slope = float(np.mean(x**2)), float(np.sum(x**4) / np.sum(x**2))
     basis = np.array([np.ones(size), x, x**2 - square_mean, x**3 - cube_slope * x])
     return (basis / (basis**2).sum(axis=1, keepdims=True)).astype(np.float32), square_mean, cube_slope
 

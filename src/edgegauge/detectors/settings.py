@@ -63,7 +63,9 @@ def parse_settings(text: str) -> dict[str, Setting]:
 
 def format_settings(settings: Mapping[str, Setting]) -> str:
     """The text that `parse_settings` reads back."""
-    return ",".join(f"{name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in settings.items())
+    return ",".join(
+        f"{name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in settings.items()
+    )
 
 
 def _parse_value(text: str) -> Setting:

@@ -21,7 +21,9 @@ def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike] = ()) 
     if existing := {_identity(output): output for output in outputs if output.exists()}:
         for path in map(Path, inputs):
             if path.exists() and _identity(path) in existing:
-                raise InputError(f"{existing[_identity(path)]}: is an input, and would be overwritten. Choose another --out.")
+                raise InputError(
+                    f"{existing[_identity(path)]}: is an input, and would be overwritten. Choose another --out."
+                )
     for output in existing.values():
         if output.is_dir():
             raise InputError(f"{output}: is a folder, but a file is to be written there. Choose another --out.")
@@ -31,6 +33,15 @@ def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike] = ()) 
             tempfile.TemporaryFile(dir=nearest).close()
         except OSError as error:
             raise InputError(f"{folder}: cannot be written to ({error.strerror}). Choose another --out.") from error
+
+
+def check_out_folder(out: PathLike, inputs: Iterable[PathLike | None]) -> None:
+    """Refuse a folder that cannot be written, or that is an input or directly holds one."""
+    out = Path(out)
+    for path in {Path(path) if Path(path).is_dir() else Path(path).parent for path in inputs if path is not None}:
+        if out.is_dir() and path.exists() and out.samefile(path):
+            raise InputError(f"{out}: holds input files, which the output could overwrite. Choose another --out.")
+    check_outputs([out / "report.html"])
 
 
 def _identity(path: Path) -> tuple[int, int]:

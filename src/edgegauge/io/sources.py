@@ -63,27 +63,28 @@ def list_sources(value: Any, role: Role) -> Listing:
     return _list_sequence(value, role)
 
 
+def list_annotated(value: Any) -> Listing:
+    """List truths, where a sequence holds one entry for each image."""
+    return (
+        _list_named(value, "truth") if is_path(value) or isinstance(value, Mapping) else _list_sequence(value, "truth")
+    )
+
+
 def list_truths(value: Any, partner: Listing) -> Listing:
-    """List truths. Beside a single partner, a sequence is that one image's annotators."""
+    """List truths. Beside a single partner, a sequence, or a folder of its name, is that image's annotators."""
     name = partner.sources[0].name
-    if is_path(value):
-        listing = _list_named(value, "truth")
-        is_annotators = not partner.named or _stem(Path(value).resolve().name) == name
-        if partner.single and is_annotators and name not in {source.name for source in listing.sources}:
-            content = [path for source in listing.sources for path in source.paths()]
-            if listing.single or partner.named:
-                return Listing("truth", [Source(name, str(value), content)], single=True)
-        return listing
-    if isinstance(value, Mapping):
-        return _list_named(value, "truth")
-    if partner.single:
+    if partner.single and not (is_path(value) or isinstance(value, Mapping)):
         return Listing("truth", [Source(name, "truth", value)], single=True, named=False)
-    return _list_sequence(value, "truth")
+    listing = list_annotated(value)
+    if partner.single and is_path(value) and _stem(Path(value).name) == name and Path(value).is_dir():
+        annotators = [path for source in listing.sources for path in source.paths()]
+        return Listing("truth", [Source(name, str(value), annotators)], single=True)
+    return listing
 
 
 def pair(listings: Sequence[Listing], subset: bool) -> tuple[list[tuple[Source, ...]], list[str]]:
     """Line up the listings. Returns the rows, and under `subset` the names that were left out."""
-    if all(listing.single for listing in listings) or all(listing.ordered for listing in listings):
+    if all(listing.single or listing.ordered for listing in listings):
         if len({len(listing.sources) for listing in listings}) > 1:
             counts = " and ".join(f"{len(listing.sources)} {listing.role}s" for listing in listings)
             raise InputError(f"got {counts}. Give one of each for every image.")

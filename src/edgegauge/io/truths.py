@@ -98,7 +98,7 @@ def _bsds_boundaries(annotations: Any, label: str) -> Any:
 
 def _labels(drawn: Array, label: str) -> Array:
     if has_channels(drawn) and drawn.dtype.kind in "iu":
-        return sum(drawn[..., band].astype(np.int64) << (16 * band) for band in range(drawn.shape[2]))
+        return drawn.astype(np.int64) @ (1 << 16 * np.arange(drawn.shape[2]))
     labels = as_plane(drawn, label)
     if labels.dtype.kind == "f" and (labels != np.round(labels)).any():
         raise InputError(f"{label}: region labels are whole numbers. For a soft mask, add --truth-threshold.")

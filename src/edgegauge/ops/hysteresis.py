@@ -3,10 +3,10 @@
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.kernel import kernel
+from edgegauge.core.kernel import kernel, signed, unsigned
 
 _ABSENT, _UNTOUCHED, _TOUCHED = 0, 1, 2
-_PIXEL_BITS = np.uint64(0xFFFFFFFF)
+_PIXEL_BITS = unsigned(0xFFFFFFFF)
 
 
 def hysteresis_strength(crest: Array, ratio: float) -> Array:
@@ -27,7 +27,7 @@ def _list_by_value(bits: Array, state: Array, keys: Array) -> int:
     found = 0
     for pixel in range(len(bits)):
         state[pixel] = bits[pixel] > 0
-        keys[np.uint64(found)] = np.int64(bits[pixel]) << 32 | pixel
+        keys[unsigned(found)] = signed(bits[pixel]) << 32 | pixel
         found += bits[pixel] > 0
     return found
 
@@ -45,7 +45,7 @@ def _flood(values: Array, width: int, ratio: float, keys: Array, state: Array, s
             seed -= 1
             continue
         high = values[pixel]
-        while passable > seed:
+        while passable >= 0:
             waiting = keys[passable] & _PIXEL_BITS
             if state[waiting] != _ABSENT and values[waiting] / ratio < high:
                 break
@@ -57,12 +57,12 @@ def _flood(values: Array, width: int, ratio: float, keys: Array, state: Array, s
         state[pixel] = _ABSENT
         while depth:
             depth -= 1
-            here = np.int64(stack[np.uint64(depth)])
-            values[np.uint64(here)] = high
+            here = signed(stack[unsigned(depth)])
+            values[unsigned(here)] = high
             for step in (-width - 1, -width, -width + 1, -1, 1, width - 1, width, width + 1):
-                other = np.uint64(here + step)
+                other = unsigned(here + step)
                 present = state[other] != _ABSENT
                 passes = present & (values[other] / ratio >= high)
-                stack[np.uint64(depth)] = other
+                stack[unsigned(depth)] = other
                 depth += passes
                 state[other] = _TOUCHED * (present ^ passes)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.kernel import kernel
+from edgegauge.core.kernel import kernel, signed, unsigned
 
 
 def distinct_strengths(strength: Array) -> Array:
@@ -31,14 +31,14 @@ def padded_levels(strength: Array, thresholds: Array) -> Array:
 @kernel
 def _count_reached(strength: Array, steps: Array, steps_before: Array, levels: Array) -> None:
     """`steps_before[b]` counts the steps in buckets below b, so a search stays inside one bucket."""
-    lowest, highest = np.int64(steps[0]) - 1, np.int64(steps[-1])
+    lowest, highest = signed(steps[0]) - 1, signed(steps[-1])
     shift = 0
     while (highest - lowest) >> shift >= len(steps_before) - 2:
         shift += 1
     for bucket in range(len(steps_before)):
         steps_before[bucket] = 0
     for step in steps:
-        steps_before[np.uint64(((step - lowest) >> shift) + 1)] += 1
+        steps_before[unsigned(((step - lowest) >> shift) + 1)] += 1
     running = 0
     for bucket in range(len(steps_before)):
         running += steps_before[bucket]
@@ -46,16 +46,16 @@ def _count_reached(strength: Array, steps: Array, steps_before: Array, levels: A
     for y in range(strength.shape[0]):
         row, out = strength[y], levels[y + 1, 1:]
         for x in range(len(row)):
-            value = min(max(np.int64(row[x]), lowest), highest)
+            value = min(max(signed(row[x]), lowest), highest)
             slot = (value - lowest) >> shift
-            low, high = np.int64(steps_before[np.uint64(slot)]), np.int64(steps_before[np.uint64(slot + 1)])
+            low, high = signed(steps_before[unsigned(slot)]), signed(steps_before[unsigned(slot + 1)])
             while high - low > 1:
                 middle = (low + high) >> 1
-                if steps[np.uint64(middle)] <= value:
+                if steps[unsigned(middle)] <= value:
                     low = middle
                 else:
                     high = middle
-            out[x] = low + (steps[np.uint64(low)] <= value)
+            out[x] = low + (steps[unsigned(low)] <= value)
 
 
 def nonzero_pixels(levels: Array) -> Array:
@@ -68,6 +68,6 @@ def nonzero_pixels(levels: Array) -> Array:
 def _list_nonzero(levels: Array, pixels: Array) -> int:
     found = 0
     for pixel in range(len(levels)):
-        pixels[np.uint64(found)] = pixel
+        pixels[unsigned(found)] = pixel
         found += levels[pixel] != 0
     return found

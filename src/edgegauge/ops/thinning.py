@@ -1,39 +1,21 @@
-"""Guo-Hall thinning as boolean logic on rows packed 64 pixels to a word.
-
-A plane is one stream of bits, lowest first. Every row ends in at least one blank bit and blank rows lie
-above and below, so each of a pixel's eight neighbours is the whole stream shifted by a fixed amount.
-"""
+"""Guo-Hall thinning as boolean logic on packed planes."""
 
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.kernel import inlined, kernel
+from edgegauge.core.kernel import inlined, kernel, unsigned
+from edgegauge.ops.planes import Packing
 
-#: Blank rows above and below the image.
-MARGIN_ROWS = 2
-_BLOCK_WORDS = 32
-_ONE, _LAST_BIT = np.uint64(1), np.uint64(63)
-
-
-def words_per_row(width: int) -> int:
-    """The words that hold one row and its blank last bit."""
-    return width // 64 + 1
-
-
-def pack(mask: Array) -> Array:
-    """A boolean map as a (rows, words) plane."""
-    height, width = mask.shape
-    plane = np.zeros((height + 2 * MARGIN_ROWS, words_per_row(width) * 8), np.uint8)
-    plane[MARGIN_ROWS:-MARGIN_ROWS, : (width + 7) // 8] = np.packbits(mask, axis=1, bitorder="little")
-    return plane.view("<u8")
+_BLOCK_WORDS = 64
+_ONE, _LAST_BIT = unsigned(1), unsigned(63)
 
 
 def thin(mask: Array) -> Array:
     """Thin a boolean map to convergence."""
-    plane = pack(mask)
-    thin_planes(plane[None])
-    rows = plane[MARGIN_ROWS:-MARGIN_ROWS].view(np.uint8)
-    return np.unpackbits(rows, axis=1, count=mask.shape[1], bitorder="little").view(bool)
+    packing = Packing(mask.shape[0], mask.shape[1], reach=1)
+    plane = packing.pack(mask)
+    thin_planes(plane[None], packing)
+    return packing.unpack(plane)
 
 
 def has_solid_block(mask: Array) -> bool:
@@ -42,21 +24,20 @@ def has_solid_block(mask: Array) -> bool:
     return bool((pairs[:, 1:] & pairs[:, :-1]).any())
 
 
-def thin_planes(planes: Array) -> None:
-    """Thin a stack of packed planes in place."""
-    words = planes.shape[1] * planes.shape[2]
-    due_until = np.empty(words // _BLOCK_WORDS + 1, np.int64)
-    removed = np.empty(words, np.uint64)
-    _thin_planes(planes.reshape(len(planes), words), planes.shape[2], removed, due_until, due_until.copy())
+def thin_planes(planes: Array, packing: Packing) -> None:
+    """Thin a stack of planes in place."""
+    due_until, changed = np.empty((2, packing.words // _BLOCK_WORDS + 1), np.int64)
+    _thin_planes(planes, packing.stride, packing.margin, np.empty(packing.words, np.uint64), due_until, changed)
 
 
 @kernel
-def _thin_planes(planes: Array, stride: int, removed: Array, due_until: Array, changed: Array) -> None:
+def _thin_planes(planes: Array, stride: int, margin: int, removed: Array, due_until: Array, changed: Array) -> None:
     """A block is looked at only in the two passes after something near it changed."""
-    first, last = MARGIN_ROWS * stride, planes.shape[1] - MARGIN_ROWS * stride
+    first, last = margin * stride, planes.shape[1] - margin * stride
     blocks = (last - first + _BLOCK_WORDS - 1) // _BLOCK_WORDS
     rows_apart = (stride + 1) // _BLOCK_WORDS
-    for plane in planes:
+    for index in range(len(planes)):
+        plane = planes[index]
         for block in range(blocks):
             due_until[block] = 1
         turn, last_due = 0, 1
@@ -85,7 +66,7 @@ def _thin_planes(planes: Array, stride: int, removed: Array, due_until: Array, c
 def _find_removable(plane: Array, start: int, stop: int, stride: int, odd_turn: int, removed: Array) -> bool:
     above, here, below = plane[start - stride - 1 :], plane[start - 1 :], plane[start + stride - 1 :]
     out = removed[start:stop]
-    found = np.uint64(0)
+    found = unsigned(0)
     for word in range(len(out)):
         north_west, north, north_east = _three_abreast(above, word)
         west, centre, east = _three_abreast(here, word)
@@ -113,21 +94,15 @@ def _find_removable(plane: Array, start: int, stop: int, stride: int, odd_turn: 
 
 
 @inlined
-def _three_abreast(row: Array, word: int) -> tuple[np.uint64, np.uint64, np.uint64]:
+def _three_abreast(row: Array, word: int) -> tuple[int, int, int]:
     """The west neighbours, the pixels and the east neighbours of `row[word + 1]`."""
     before, middle, after = row[word], row[word + 1], row[word + 2]
     return (middle << _ONE) | (before >> _LAST_BIT), middle, (middle >> _ONE) | (after << _LAST_BIT)
 
 
 @inlined
-def _count_of_four(
-    first: np.uint64, second: np.uint64, third: np.uint64, fourth: np.uint64
-) -> tuple[np.uint64, np.uint64, np.uint64]:
+def _count_of_four(first: int, second: int, third: int, fourth: int) -> tuple[int, int, int]:
     """Where at least one, at least two, and all four of the bits are set."""
     either_early, either_late = first | second, third | fourth
     both_early, both_late = first & second, third & fourth
-    return (
-        either_early | either_late,
-        both_early | both_late | (either_early & either_late),
-        both_early & both_late,
-    )
+    return (either_early | either_late, both_early | both_late | (either_early & either_late), both_early & both_late)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.kernel import inlined, kernel
+from edgegauge.core.kernel import inlined, kernel, signed, unsigned
 
 # The eight neighbours as (dy, dx), clockwise. The first four come earlier in raster order.
 _RING = ((0, -1), (-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1))
@@ -140,13 +140,13 @@ def _follow_backwards(
         roles[pattern, 0] = max(-steps[arcs[pattern, 0]], 0)
         roles[pattern, 1] = arcs[pattern, 0] > 3 and pattern != _OFF
         roles[pattern, 2] = arcs[pattern, 1] != 8
-    head_count, saddle_count = np.uint64(1), np.uint64(0)
+    head_count, saddle_count = unsigned(1), unsigned(0)
     heads[0] = 0
     for pixel in range(len(patterns)):
         role = roles[patterns[pixel]]
         step_back, is_head, is_saddle = role[0], role[1], role[2]
         head_at[pixel] = head_count * is_head
-        head_at[pixel] = head_at[np.uint64(pixel - step_back)]
+        head_at[pixel] = head_at[unsigned(pixel - step_back)]
         heads[head_count] = saddles[saddle_count] = pixel
         head_count += is_head
         saddle_count += is_saddle
@@ -154,23 +154,21 @@ def _follow_backwards(
 
 
 @kernel
-def _follow_forwards(
-    patterns: Array, arcs: Array, steps: Array, basin_at: Array, heads: Array, peak_of: Array
-) -> int:
+def _follow_forwards(patterns: Array, arcs: Array, steps: Array, basin_at: Array, heads: Array, peak_of: Array) -> int:
     """Resolve each head to its peak by pointer jumping, and number the peaks."""
     count = 0
     for head in range(len(heads)):
         step = steps[arcs[patterns[heads[head]], 0]]
-        peak_of[head] = basin_at[np.uint64(heads[head] + step)]
+        peak_of[head] = basin_at[unsigned(heads[head] + step)]
         heads[head] = count
         count += step == 0
     moved = True
     while moved:
         moved = False
         for head in range(len(heads) - 1, -1, -1):
-            nearer = peak_of[np.uint64(head)]
+            nearer = peak_of[unsigned(head)]
             farther = peak_of[peak_of[nearer]]
-            peak_of[np.uint64(head)] = farther
+            peak_of[unsigned(head)] = farther
             moved |= peak_of[farther] != farther
     for head in range(len(heads)):
         peak_of[head] = heads[peak_of[head]]
@@ -189,8 +187,8 @@ def _list_saddles(
             position = arcs[patterns[pixel], arc]
             if position == 8:
                 break
-            other = basin_at[np.uint64(pixel + steps[position])]
-            saddle = saddles[np.uint64(found)]
+            other = basin_at[unsigned(pixel + steps[position])]
+            saddle = saddles[unsigned(found)]
             saddle[0], saddle[1], saddle[2] = levels[pixel], basin_at[pixel], other
             found += other != basin_at[pixel]
     return found
@@ -201,10 +199,10 @@ def _list_marks(basins: Basins, markers: Markers, best: Array, marks: Array) -> 
     """List (level, basin, label), leaving out markers that an earlier one of their basin makes idle."""
     found = 0
     for marker in range(len(markers.pixels)):
-        pixel, label = markers.pixels[marker], np.int64(markers.labels[marker])
+        pixel, label = markers.pixels[marker], signed(markers.labels[marker])
         basin = basins.basin_at[pixel]
-        key = np.int64(basins.levels[pixel]) << 32 | label
-        mark = marks[np.uint64(found)]
+        key = signed(basins.levels[pixel]) << 32 | label
+        mark = marks[unsigned(found)]
         mark[0], mark[1], mark[2] = basins.levels[pixel], basin, label
         found += (basin != 0) & ((key > best[basin]) | (best[basin] & 0xFFFFFFFF != label))
         best[basin] = max(best[basin], key)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.kernel import inlined, kernel
+from edgegauge.core.kernel import inlined, kernel, signed, unsigned
 from edgegauge.quality.graph import TruthGraph
 
 #: The mass of one pixel. Every tie of up to 16 divides it exactly.
@@ -37,14 +37,10 @@ def find_causes(padded: Array, graph: TruthGraph, row_at: Array) -> Causes:
     squared_distance = np.full(padded.size, np.inf, np.float32)
     room = padded.size // 2
     while True:
-        causes = Causes(
-            np.empty(padded.size + room, CAUSE), np.empty(room, np.uint32), squared_distance
-        )
+        causes = Causes(np.empty(padded.size + room, CAUSE), np.empty(room, np.uint32), squared_distance)
         ties = _scan_rows(padded, column_gap, row_at, graph.bearings, hull, causes)
         if ties <= room:
-            return causes._replace(
-                entries=causes.entries[: padded.size + ties], tied_pixels=causes.tied_pixels[:ties]
-            )
+            return causes._replace(entries=causes.entries[: padded.size + ties], tied_pixels=causes.tied_pixels[:ties])
         room = ties
 
 
@@ -88,7 +84,7 @@ def _scan_rows(padded: Array, gap: Array, row_at: Array, bearings: Array, hull: 
             while last + 1 < size and lifts[last + 1] - 2 * x * columns[last + 1] == least:
                 last += 1
                 count += 1 + (sides[last] == 3)
-            pixel = np.uint64(y * width + x)
+            pixel = unsigned(y * width + x)
             distance = (math.sqrt(least + x * x) + SNAP) - SNAP
             causes.squared_distance[pixel] = least + x * x
             slot = pixel
@@ -102,12 +98,12 @@ def _scan_rows(padded: Array, gap: Array, row_at: Array, bearings: Array, hull: 
                             causes.tied_pixels[ties] = pixel
                         ties += 1
                     if slot < len(causes.entries):
-                        row = row_at[np.uint64(y - rise), np.uint64(column)]
+                        row = row_at[unsigned(y - rise), unsigned(column)]
                         entry = causes.entries[slot]
                         entry["row"] = row
                         entry["mass"] = PIXEL_MASS / count
                         entry["offset"] = distance * _side(bearings[row], rise, x - column)
-                    slot = np.uint64(padded.size + ties)
+                    slot = unsigned(padded.size + ties)
     return ties
 
 
@@ -117,9 +113,9 @@ def _lower_hull(gap: Array, columns: Array, lifts: Array) -> int:
     size = 0
     for x in range(len(gap)):
         if gap[x] < _FAR:
-            lift = x * x + np.int64(gap[x]) ** 2
+            lift = x * x + signed(gap[x]) ** 2
             while size > 1:
-                top, under = np.uint64(size - 1), np.uint64(size - 2)
+                top, under = unsigned(size - 1), unsigned(size - 2)
                 # In floats, since the products overflow for a very long image; they are exact below 2^53.
                 bulge = float(lifts[top] - lifts[under]) * (x - columns[top])
                 if bulge <= float(lift - lifts[top]) * (columns[top] - columns[under]):

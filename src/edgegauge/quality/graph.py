@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.kernel import inlined, kernel
+from edgegauge.core.kernel import inlined, kernel, signed
 
 # South first, so that a line is walked downwards and a loop has its inside on the positive side.
 _STEPS = ((1, 0), (0, 1), (1, -1), (1, 1), (0, -1), (-1, 0), (-1, -1), (-1, 1))
@@ -65,7 +65,7 @@ def _orient(graph: TruthGraph, links: Array, walked: Array) -> None:
                 before = links[start, 0]
             else:
                 continue
-            row = np.int64(start)
+            row = signed(start)
             while _is_curve(links, row) and not walked[row]:
                 after = links[row, 1] if links[row, 0] == before else links[row, 0]
                 walked[row] = True

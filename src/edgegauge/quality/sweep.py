@@ -118,10 +118,13 @@ def distribution_table(strength: Array, truth: PreparedTruth, threshold: float) 
     return LevelledMap(strength, np.array([threshold])).tally(truth)[1].table(truth)
 
 
-def segment_mask(strength: Array, truth: PreparedTruth, threshold: float) -> Array:
-    """The detected pixels that belong to a segment. The other detected pixels are noise."""
+def segments_and_missed(strength: Array, truth: PreparedTruth, threshold: float) -> tuple[Array, Array]:
+    """The detected pixels that belong to a segment, and the true pixels that cause none of those."""
     levelled = LevelledMap(strength, np.array([threshold]))
-    return levelled.tally(truth)[1].segment_levels.reshape(levelled.levels.shape)[1:-1, 1:-1] > 0
+    totals = levelled.tally(truth)[1]
+    table, missed = totals.table(truth), np.zeros(strength.shape, bool)
+    missed[table.y, table.x] = table.tn == 0
+    return totals.segment_levels.reshape(levelled.levels.shape)[1:-1, 1:-1] > 0, missed
 
 
 def _add_annotator(levelled: LevelledMap, truth: PreparedTruth, settings: ScoreSettings, indices: Array) -> None:

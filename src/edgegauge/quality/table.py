@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.kernel import inlined, kernel, prefetch
+from edgegauge.core.kernel import inlined, kernel, prefetch, unsigned
 from edgegauge.quality.basins import Basins
 from edgegauge.quality.causes import PIXEL_MASS, SNAP, Causes
 from edgegauge.quality.truth import PreparedTruth
@@ -73,7 +73,7 @@ def _find_segment_levels(
         level, seeded = basins.levels[pixel], seeded_at[basins.basin_at[pixel]]
         segment_levels[pixel] = min(level, seeded)
         counts[min(level, seeded)] += 1
-        noisy[np.uint64(found)] = pixel
+        noisy[unsigned(found)] = pixel
         found += seeded < level
     return found
 
@@ -118,8 +118,8 @@ def _fill_rows(causes: Causes, along: Array, order: Array, ends: Array, rows: Ar
     start = np.uint32(0)
     for level in range(len(ends) - 1, 0, -1):
         for slot in range(start, ends[level]):
-            prefetch(causes.entries, order[np.uint64(min(slot + _LOOK_AHEAD, len(order) - 1))])
-            cause = causes.entries[order[np.uint64(slot)]]
+            prefetch(causes.entries, order[unsigned(min(slot + _LOOK_AHEAD, len(order) - 1))])
+            cause = causes.entries[order[unsigned(slot)]]
             index, offset = cause["row"], cause["offset"]
             row = rows[index]
             old_mass, old_left, old_right = row[_MASS], row[_LEFT], row[_RIGHT]

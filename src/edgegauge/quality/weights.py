@@ -77,7 +77,9 @@ def as_weights(value: WeightsLike) -> Weights:
             raise InputError(f"{text}: {error}") from error
     if len(numbers := text.replace(",", " ").split()) > 1:
         return Weights.scaled(numbers)  # type: ignore[arg-type]
-    raise InputError(f"weights {text!r}: not a preset ({', '.join(PRESETS)}), a file, or six numbers such as 4,2,1,1,2,3")
+    raise InputError(
+        f"weights {text!r}: not a preset ({', '.join(PRESETS)}), a file, or six numbers such as 4,2,1,1,2,3"
+    )
 
 
 def guard(indices: Array) -> Array:

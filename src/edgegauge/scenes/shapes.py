@@ -24,7 +24,9 @@ class Canvas:
         self.pure_tone = np.zeros((height, width), np.int8)
         self.truth = np.zeros((height, width), bool)
 
-    def paint(self, outline: Outline, choose_tone: Callable[[set[int]], int | None], window: tuple[slice, slice]) -> None:
+    def paint(
+        self, outline: Outline, choose_tone: Callable[[set[int]], int | None], window: tuple[slice, slice]
+    ) -> None:
         """Lay a shape over the rest, in a tone chosen from those that it does not touch."""
         distance = outline(self.x[:, window[1]], self.y[window[0]])
         tone = choose_tone(set(np.unique(self.pure_tone[window][abs(distance) < 2]).tolist()))
@@ -79,7 +81,9 @@ def lay_out(
     return cv2.subtract(canvas.tone, top_tone / 2), thin(canvas.truth)
 
 
-def _simple_outlines(shape: str, turn: float, x: float, y: float, side: int, random: np.random.Generator) -> list[Outline]:
+def _simple_outlines(
+    shape: str, turn: float, x: float, y: float, side: int, random: np.random.Generator
+) -> list[Outline]:
     edge = _half_plane(turn, x, y)
     if shape == "circle":
         return [_disc(x, y, side * random.uniform(0.25, 0.38))]

@@ -86,6 +86,10 @@ class Dataset:
         """The name of each image."""
         return [row[0].name for row in self.rows]
 
+    def describe(self, column: int) -> str:
+        """What to call one column in a message."""
+        return name_some([row[column].label for row in self.rows], 1)
+
     def paths(self) -> Iterator[Path]:
         """Every input file."""
         return (path for row in self.rows for source in row for path in source.paths())
@@ -97,7 +101,9 @@ class Dataset:
         chosen = [(position, self.rows[position]) for position in positions or range(len(self))]
         task = partial(_read_and_work, self.readers, work)
         try:
-            for (_, row), (outcome, notes) in zip(chosen, map_in_order(task, chosen, self.executor, label), strict=True):
+            for (_, row), (outcome, notes) in zip(
+                chosen, map_in_order(task, chosen, self.executor, label), strict=True
+            ):
                 for note in notes:
                     self._noted[note][row[0].name] = None
                 yield outcome
@@ -126,15 +132,20 @@ def read_row(readers: Sequence[Reader], position: int, row: Row, notes: list[str
             problems.append(str(error))
     refuse_all(problems)
     sizes = [(value[0] if isinstance(value, list) else value).shape[:2] for value in values]
-    refuse_all(_mismatch(source, size, row[-1], sizes[-1]) for source, size in zip(row, sizes) if size != sizes[-1])
+    refuse_all(
+        size_mismatch(source.label, size, row[-1].label, sizes[-1])
+        for source, size in zip(row, sizes)
+        if size != sizes[-1]
+    )
     truths = values.pop() if isinstance(readers[-1], TruthReader) else []
     return Example(position, row[0].name, row[0].label, values, truths)
 
 
-def _mismatch(source: Source, size: tuple[int, int], other: Source, other_size: tuple[int, int]) -> str:
+def size_mismatch(label: str, size: tuple[int, ...], other: str, other_size: tuple[int, ...]) -> str:
+    """The message for two maps of different size."""
     hint = "One is the other transposed or rotated." if size == other_size[::-1] else "Nothing is ever resized."
     return (
-        f"{source.label} is {size[1]} x {size[0]} but {other.label} is {other_size[1]} x {other_size[0]}. "
+        f"{label} is {size[1]} x {size[0]} but {other} is {other_size[1]} x {other_size[0]}. "
         f"{hint} Save both at one size."
     )
 

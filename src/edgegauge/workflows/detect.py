@@ -11,7 +11,7 @@ from edgegauge.core.errors import InputError, require_choice, require_number
 from edgegauge.core.files import PathLike, write_whole
 from edgegauge.core.results import Result
 from edgegauge.detectors.detector import Detector
-from edgegauge.io.outputs import check_outputs, encode_map
+from edgegauge.io.outputs import check_out_folder, check_outputs, encode_map
 from edgegauge.workflows import resolve
 from edgegauge.workflows.dataset import Dataset, Example
 
@@ -28,15 +28,19 @@ class Detection(Result):
     notes: tuple[str, ...]
 
 
-def detect(image: Any, detector: resolve.DetectorLike = DEFAULT_DETECTOR, *, threshold: float | None = None) -> Array:
+def detect(
+    image: Any, detector: resolve.DetectorLike = DEFAULT_DETECTOR, *, threshold: float | None = None, nms: bool = False
+) -> Array:
     """The (H, W) float32 strength map of one image; with a threshold, a map of 0 and 1.
+
+    `nms` thins a thick map first, as `compare` does for ODS.
 
     Examples
     --------
     >>> detect([[0.0, 0.0, 1.0, 1.0]] * 3, "sobel")[0].tolist()
     [0.0, 0.5, 0.5, 0.0]
     """
-    chosen, dataset = _with_threshold(detector, threshold), Dataset.of_images(image)
+    chosen, dataset = _configured(detector, threshold, nms), Dataset.of_images(image)
     if len(dataset) > 1:
         raise InputError(f"detect takes one image, not {len(dataset)}. Loop over them, or call detect_folder.")
     return next(dataset.map(lambda example: chosen.run(example.inputs[0], example.label), "Detecting"))
@@ -48,21 +52,23 @@ def detect_folder(
     detector: resolve.DetectorLike = DEFAULT_DETECTOR,
     *,
     threshold: float | None = None,
+    nms: bool = False,
     format: str = "png",
     executor: Executor | None = None,
 ) -> Detection:
     """Write `out/<name>.png` for each image: 16-bit strengths, or 8-bit binary maps with a threshold."""
     require_choice("the format", format, ["png", "npy"])
-    chosen, dataset = _with_threshold(detector, threshold), Dataset.of_images(images, executor=executor)
+    chosen, dataset = _configured(detector, threshold, nms), Dataset.of_images(images, executor=executor)
     _check_destination(dataset, Path(out), f".{format}")
     for _ in dataset.map(partial(_write_map, chosen, Path(out).absolute(), f".{format}"), "Detecting"):
         pass
-    settings = {"detector": chosen.name, "threshold": chosen.threshold, "format": format}
+    settings = {"detector": chosen.name, "threshold": chosen.threshold, "nms": chosen.nms, "format": format}
     return Detection(len(dataset), Path(out), settings, dataset.notes())
 
 
-def _with_threshold(description: resolve.DetectorLike, threshold: float | None) -> Detector:
+def _configured(description: resolve.DetectorLike, threshold: float | None, nms: bool) -> Detector:
     chosen = resolve.detector(description)
+    chosen = replace(chosen, nms=nms or chosen.nms)
     if threshold is None:
         return chosen
     require_number("the threshold", threshold, 0, above=True)
@@ -73,13 +79,14 @@ def _check_destination(dataset: Dataset, out: Path, suffix: str) -> None:
     names = dataset.names
     if len(set(names)) < len(names) or any(Path(name).name != name for name in names):
         raise InputError("each image needs a plain name of its own, because its map is named after it")
-    # Even beside JPEGs the maps would be taken for images next time, and could replace originals.
-    if out.is_dir() and any(out.samefile(folder) for folder in {path.parent for path in dataset.paths()}):
-        raise InputError(f"{out}: holds the input images, which maps could overwrite. Choose another --out.")
+    # Beside a folder's JPEGs the maps would pass for images next time.
+    check_out_folder(out, dataset.paths() if len(dataset) > 1 else [])
     check_outputs((out / f"{name}{suffix}" for name in names), dataset.paths())
 
 
 def _write_map(detector: Detector, out: Path, suffix: str, example: Example) -> None:
     edges = detector.run(example.inputs[0], example.label)
     edges = edges if detector.threshold is None else edges > 0
-    write_whole(out / f"{example.name}{suffix}", encode_map(edges, suffix, f"detector {detector.name} on {example.label}"))
+    write_whole(
+        out / f"{example.name}{suffix}", encode_map(edges, suffix, f"detector {detector.name} on {example.label}")
+    )

@@ -40,6 +40,11 @@ def detector(description: DetectorLike) -> Detector:
     )
 
 
+def built_in_names() -> list[str]:
+    """The detectors that `compare` ranks by default."""
+    return list(CLASSIC)
+
+
 def detectors(descriptions: DetectorLike | Iterable[DetectorLike]) -> list[Detector]:
     """One or several detectors. A dict gives them names."""
     if isinstance(descriptions, dict):

@@ -131,7 +131,9 @@ def _pool(
         survey = survey_maps(dataset, 0, invert, sampled=needs_grid)
         grid = shared_thresholds(survey) if needs_grid else grid
     pool = CurvePool()
-    for name, curve in zip(dataset.names, dataset.map(partial(_curve, settings, grid, with_blank), "Scoring"), strict=True):
+    for name, curve in zip(
+        dataset.names, dataset.map(partial(_curve, settings, grid, with_blank), "Scoring"), strict=True
+    ):
         pool.add(name, curve)
     return pool
 

@@ -10,7 +10,7 @@ from edgegauge.core.arrays import Array, holds_only_0_and_1
 from edgegauge.core.errors import InputError
 from edgegauge.core.parallel import map_in_order
 from edgegauge.io.maps import MapReader, Segmentations, bright_share, read_stored_map
-from edgegauge.io.sources import Source, is_path, name_some
+from edgegauge.io.sources import Source, is_path
 from edgegauge.ops.quantiles import StrengthSample
 from edgegauge.workflows.dataset import Dataset
 
@@ -45,7 +45,10 @@ class Survey:
     """Facts about some maps. Surveys add."""
 
     sample: StrengthSample = field(default_factory=StrengthSample.empty)
+    lowest: float = 0.0
     highest: float = 0.0
+    #: The map that strays farthest from [0, 1].
+    extreme: str = ""
     thickness: Vote = Vote()
     brightness: Vote = Vote()
     #: How many integer files there are, and how many of them hold only 0 and 1.
@@ -55,15 +58,24 @@ class Survey:
     layers: frozenset[int] = frozenset()
 
     @classmethod
-    def of(cls, strength: Array, sampled: bool = True) -> "Survey":
+    def of(cls, strength: Array, label: str, sampled: bool = True) -> "Survey":
         """What one strength map tells."""
         sample = StrengthSample.of(strength) if sampled else StrengthSample.empty()
-        return cls(sample, float(strength.max()), Vote.of(_thickness(strength)), layers=frozenset({0}))
+        return cls(
+            sample,
+            float(strength.min()),
+            float(strength.max()),
+            label,
+            Vote.of(_thickness(strength)),
+            layers=frozenset({0}),
+        )
 
     def __add__(self, other: "Survey") -> "Survey":
         return Survey(
             self.sample + other.sample if len(other.sample.values) else self.sample,
+            min(self.lowest, other.lowest),
             max(self.highest, other.highest),
+            max(self, other, key=lambda survey: max(-survey.lowest, survey.highest - 1)).extreme,
             self.thickness + other.thickness,
             self.brightness + other.brightness,
             self.integer_files + other.integer_files,
@@ -103,7 +115,7 @@ def survey_maps(
         raise
     if invert is None and survey.brightness.exceeds(_INVERTED_SHARE):
         raise InputError(
-            f"{name_some([source.label for source in sources], 2)}: the edges look dark on white. "
+            f"{dataset.describe(column)}: the edges look dark on white. "
             "Pass --invert to flip them, or --no-invert to score them as they are."
         )
     return survey
@@ -119,7 +131,7 @@ def _look(reader: MapReader, sampled: bool, source: Source) -> Survey:
     if isinstance(strength, Segmentations):
         return Survey(layers=frozenset({len(strength.boundaries)}))
     assert not isinstance(stored, Segmentations)
-    survey = Survey.of(strength, sampled)
+    survey = Survey.of(strength, source.label, sampled)
     if not is_path(source.content):
         return survey
     return replace(

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Literal
+
+import edgegauge
+from edgegauge.cli.options import Run
+from edgegauge.cli.terminal import say
+
+
+def detect(
+    images: Path,
+    /,
+    *,
+    out: Path,
+    detector: str = "canny",
+    threshold: float | None = None,
+    nms: bool = False,
+    format: Literal["png", "npy"] = "png",
+    run: Run = Run(),
+) -> None:
+    """Write an edge map for each image.
+
+    Parameters
+    ----------
+    images
+        An image, or a folder of them.
+    out
+        The folder for the maps.
+    detector
+        A built-in name, a file from tune or learn, or module:function. Settings follow a colon: canny:sigma=2.
+    threshold
+        Write binary maps, cut at this strength. By default maps hold 16-bit strengths.
+    nms
+        Thin a thick map by non-maximum suppression first.
+    format
+        npy keeps strengths that lie outside 0 to 1.
+    """
+    with run.working() as executor:
+        done = edgegauge.detect_folder(
+            images, out, detector, threshold=threshold, nms=nms, format=format, executor=executor
+        )
+    run.show(done, lambda: say(f"Wrote {done.images} edge map{'s' * (done.images != 1)} to {out}"))

@@ -1,0 +1,126 @@
+"""The options that several commands share, and what they set up."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from edgegauge.cli.terminal import say_json, tell
+from edgegauge.core.errors import InputError, require_number
+from edgegauge.core.notes import LOGGER
+from edgegauge.core.parallel import progress_listener, usable_cores
+
+Invert = Annotated[
+    bool | None, Parameter(negative="--no-invert", help="Edge maps are dark on white; or insist that they are not.")
+]
+WeightsOption = Annotated[
+    str | None,
+    Parameter(help="A preset (threshold, relative, absolute), a file from fit, or six numbers: C,S,T,L,D,N."),
+]
+
+
+@Parameter(name="*", group="Running")
+@dataclass(frozen=True)
+class Output:
+    json: Annotated[bool, Parameter(help="Print one JSON object, and nothing else, on stdout.")] = False
+
+    def show(self, result: Any, in_words: Callable[[], None]) -> None:
+        """Print the result one way or the other."""
+        if self.json:
+            say_json(result)
+        else:
+            in_words()
+
+    @contextmanager
+    def working(self) -> Iterator[Executor | None]:
+        """Show notes and progress on stderr, along with anything that a user's detector prints."""
+        handler = _NoteHandler()
+        LOGGER.addHandler(handler)
+        LOGGER.setLevel(logging.INFO)
+        with ExitStack() as cleanup:
+            cleanup.callback(LOGGER.removeHandler, handler)
+            if sys.stderr.isatty():
+                cleanup.callback(progress_listener.reset, progress_listener.set(_progress_bar(cleanup)))
+            cleanup.enter_context(redirect_stdout(sys.stderr))
+            yield self._executor(cleanup)
+
+    def _executor(self, cleanup: ExitStack) -> Executor | None:
+        return None
+
+
+@Parameter(name="*", group="Running")
+@dataclass(frozen=True)
+class Run(Output):
+    jobs: Annotated[int | None, Parameter(help="Threads to use. The default is the usable cores.")] = None
+
+    def _executor(self, cleanup: ExitStack) -> Executor | None:
+        import cv2
+
+        jobs = usable_cores() if self.jobs is None else self.jobs
+        require_number("--jobs", jobs, 1, 1024)
+        cv2.setNumThreads(min(jobs, usable_cores()))
+        return cleanup.enter_context(ThreadPoolExecutor(jobs))
+
+
+@Parameter(name="*", group="Truth")
+@dataclass(frozen=True)
+class TruthOptions:
+    truth_kind: Annotated[
+        Literal["auto", "edges", "regions"],
+        Parameter(help="regions takes the boundaries of labels or filled masks; edges insists on thick lines."),
+    ] = "auto"
+    truth_threshold: Annotated[float | None, Parameter(help="Cut a soft truth at this share of full scale.")] = None
+    subset: Annotated[bool, Parameter(help="Use the files that have a partner, and leave out the rest.")] = False
+
+
+@Parameter(name="*", group="Quality score")
+@dataclass(frozen=True)
+class ScoreOptions:
+    weights: WeightsOption = None
+    tolerance_px: Annotated[
+        float, Parameter(name="--tolerance", help="How near the truth, in pixels, a segment must come.")
+    ] = 2.0
+    reference_length_px: Annotated[
+        float, Parameter(name="--reference-length", help="Breaks and noise are counted per this length of truth.")
+    ] = 64.0
+    noisiness: Annotated[
+        Literal["distance", "count"], Parameter(help="Weigh noise pixels by nearness to the truth, or count them.")
+    ] = "distance"
+
+
+def named_paths(option: str, entries: Sequence[str] | None) -> dict[str, Path]:
+    """Read the values of an option that takes NAME=PATH."""
+    found: dict[str, Path] = {}
+    for entry in entries or ():
+        name, _, path = entry.partition("=")
+        if not (name and path) or name in found:
+            raise InputError(f"{option} takes NAME=PATH, with a different name each time, not {entry!r}")
+        found[name] = Path(path).expanduser()
+    return found
+
+
+class _NoteHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(("note: " if record.levelno > logging.INFO else "") + record.getMessage())
+
+
+def _progress_bar(cleanup: ExitStack) -> Callable[[str, int, int], None]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), Progress.get_default_columns()[-1])
+    progress = cleanup.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
+    bar = progress.add_task("Starting", total=None)
+
+    def report(label: str, done: int, total: int) -> None:
+        if done == 0:
+            progress.reset(bar, description=label, total=total)
+        progress.update(bar, description=label, total=total, completed=done)
+
+    return report

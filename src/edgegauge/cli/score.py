@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import edgegauge
+from edgegauge.cli.options import Invert, Run, ScoreOptions, TruthOptions
+from edgegauge.cli.terminal import exact, fixed, say, say_table
+
+
+def score(
+    edges: Path,
+    truth: Path,
+    /,
+    *,
+    threshold: float | None = None,
+    table: Path | None = None,
+    invert: Invert = None,
+    scoring: ScoreOptions = ScoreOptions(),
+    reading: TruthOptions = TruthOptions(),
+    run: Run = Run(),
+) -> None:
+    """Give edge maps their quality score, at the given or the best threshold.
+
+    Parameters
+    ----------
+    edges
+        An edge map, or a folder of them.
+    truth
+        Its true edges, or a folder of truths with the same names.
+    threshold
+        Score at this strength. By default the best one is found.
+    table
+        Write one image's distribution table to this CSV file.
+    """
+    with run.working() as executor:
+        quality = edgegauge.score(
+            edges,
+            truth,
+            threshold=threshold,
+            table=table or False,
+            invert=invert,
+            executor=executor,
+            **vars(scoring),
+            **vars(reading),
+        )
+    run.show(quality, lambda: _describe(quality))
+
+
+def _describe(quality: "edgegauge.Quality") -> None:
+    say(f"EQS {fixed(quality.eqs)} at threshold {exact(quality.threshold)} (unguarded: {fixed(quality.raw_eqs)})")
+    if quality.images > 1:
+        say(f"The mean of {quality.images} images. With each at its own best threshold: {fixed(quality.best_eqs)}")
+    say("")
+    weights = quality.settings.weights._asdict()
+    say_table(
+        ["index", "value", "weight"], ([name, fixed(getattr(quality, name)), fixed(w)] for name, w in weights.items())
+    )

@@ -1,0 +1,247 @@
+"""`bench`: the boundary benchmark over folders or arrays."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from edgegauge.boundary.counts import Boundaries, Protocol, as_protocol, even_thresholds, human_counts
+from edgegauge.boundary.result import BenchResult
+from edgegauge.core.arrays import Array
+from edgegauge.core.errors import InputError, require_choice, require_number
+from edgegauge.core.results import Overlay
+from edgegauge.detectors.detector import at_threshold
+from edgegauge.io.maps import MapReader, Segmentations, read_image
+from edgegauge.io.sources import list_annotated, list_sources
+from edgegauge.io.truths import TruthReader
+from edgegauge.ops import suppression
+from edgegauge.ops.suppression import RECIPES, Recipe
+from edgegauge.workflows.dataset import Dataset, Example
+from edgegauge.workflows.survey import Survey, survey_maps
+
+STANDARD_THRESHOLDS = 99
+_MAX_THRESHOLDS = 1000
+# Maps that never reach this cross fewer than ten of the standard thresholds.
+_WEAK = 0.1
+_ROUNDING = 1e-6
+
+
+class Counted(NamedTuple):
+    """One image's share of a result."""
+
+    name: str
+    counts: Array
+    radius_px: float
+    crispness: float | None = None
+
+
+@dataclass(frozen=True)
+class BenchPlan:
+    """How each map is treated."""
+
+    protocol: Protocol
+    thresholds: Array
+    recipe: Recipe | None = None
+    crispness: bool = False
+
+    def count(self, name: str, edges: Array | Segmentations, truth: Boundaries) -> Counted:
+        """Count one map."""
+        if isinstance(edges, Segmentations):
+            return Counted(name, truth.count_binary(edges.boundaries), truth.radius_px)
+        crispness = suppression.crispness(edges) if self.crispness else None
+        counts = truth.count(self.recipe(edges) if self.recipe else edges, self.thresholds)
+        return Counted(name, counts.astype(np.int32) if counts.max() < 2**31 else counts, truth.radius_px, crispness)
+
+    def overlay(self, example: Example, edges: Array, threshold: float, image: Array | None) -> Overlay:
+        """The matched, false and missed pixels of one map."""
+        detected = at_threshold(self.recipe(edges) if self.recipe else edges, threshold)
+        return Overlay.of(example.name, *Boundaries(example.truths, self.protocol).outcome(detected), image)
+
+    def result(self, counted: Sequence[Counted], **details: Any) -> BenchResult:
+        """Gather the images' counts."""
+        radii = [image.radius_px for image in counted]
+        crisp = [image.crispness for image in counted if image.crispness is not None]
+        return BenchResult(
+            protocol=self.protocol.name,
+            radius_px=(min(radii), max(radii)),
+            nms=self.recipe.name if self.recipe else None,
+            crispness=float(np.mean(crisp)) if crisp else None,
+            names=tuple(image.name for image in counted),
+            thresholds=self.thresholds,
+            counts=np.array([image.counts for image in counted]),
+            **details,
+        )
+
+
+def plan_bench(protocol: Protocol, nms: bool | str | None, thresholds: int | None, crispness: bool) -> BenchPlan:
+    """Check the options, and settle the recipe and the even thresholds."""
+    if thresholds is not None:
+        require_number("the number of thresholds (or quantiles)", thresholds, 1, _MAX_THRESHOLDS)
+        require_choice("the number of thresholds", thresholds, [int(thresholds)])
+    if isinstance(nms, str):
+        require_choice("the NMS recipe", nms, RECIPES)
+    if nms and not protocol.thinning:
+        raise InputError("the crisp protocol scores maps as they are. Drop --nms, or choose another protocol.")
+    recipe = RECIPES[nms if isinstance(nms, str) else "hed"] if nms else None
+    grid = even_thresholds(int(thresholds or STANDARD_THRESHOLDS))
+    return BenchPlan(protocol, grid, recipe, crispness or not protocol.thinning)
+
+
+def refuse_out_of_range(survey: Survey) -> None:
+    """The even thresholds mean nothing for maps outside [0, 1]."""
+    if survey.lowest < -_ROUNDING or survey.highest > 1 + _ROUNDING:
+        remedy = (
+            "Apply a sigmoid if they are logits" if survey.lowest < -1 else "Divide by their full scale, such as 255"
+        )
+        raise InputError(
+            f"{survey.extreme}: values run from {survey.lowest:g} to {survey.highest:g}, but bench needs 0 to 1. "
+            f"{remedy}, or save 8- or 16-bit integers."
+        )
+
+
+def refuse_misleading(survey: Survey, label: str, protocol: Protocol, nms: Any, thresholds: Any) -> None:
+    """Refuse maps whose default treatment would give a wrong figure, unless the user has insisted."""
+    if nms is None and protocol.thinning and survey.thick:
+        raise InputError(
+            f"{label}: the maps are thick, and published figures are measured after non-maximum suppression. "
+            "Pass --nms to apply it, or --no-nms to score them as they are."
+        )
+    if thresholds is None and 0 < survey.highest < _WEAK:
+        raise InputError(
+            f"{label}: the maps reach only {survey.highest:.3g}, so they cross few of the even thresholds. "
+            f"Pass --thresholds quantiles, or --thresholds {STANDARD_THRESHOLDS} to insist."
+        )
+
+
+def bench(
+    edges: Any,
+    truth: Any,
+    *,
+    protocol: str = "bsds500",
+    tolerance: float | None = None,
+    tolerance_px: float | None = None,
+    nms: bool | str | None = None,
+    thresholds: int | str | None = None,
+    crispness: bool = False,
+    against: Any = None,
+    against_nms: bool | str | None = None,
+    overlays: int = 0,
+    images: Any = None,
+    invert: bool | None = None,
+    truth_kind: str = "auto",
+    truth_threshold: float | None = None,
+    subset: bool = False,
+    executor: Executor | None = None,
+) -> BenchResult:
+    """ODS, OIS, AP and R50 of edge maps against their truths.
+
+    `nms` is True, False or a recipe's name; left out, thick maps are refused. `thresholds` is a number of
+    even ones or "quantiles". `against` gives a rival's maps for a paired test, suppressed as `against_nms`
+    says or else as `nms` does. `overlays` asks for that many of the costliest images, drawn over `images`.
+
+    Examples
+    --------
+    >>> line = [[0, 0, 1, 0, 0]] * 5
+    >>> bench(line, line).ods
+    1.0
+    """
+    if truth is None:
+        raise InputError("no truth was given")
+    rules = as_protocol(protocol, tolerance, tolerance_px)
+    entrants = [(edges, nms), *([] if against is None else [(against, nms if against_nms is None else against_nms)])]
+    listings = [list_sources(maps, "edge map") for maps, _ in entrants]
+    readers: list[Any] = [MapReader(segmentations=True)] * len(entrants)
+    if images is not None:
+        listings, readers = [*listings, list_sources(images, "image")], [*readers, read_image]
+    dataset = Dataset.paired(listings, readers, truth, TruthReader(truth_kind, truth_threshold), subset, executor)
+    plans = [
+        _plan_for(dataset, column, rules, recipe, thresholds, crispness, invert)
+        for column, (_, recipe) in enumerate(entrants)
+    ]
+    counted = list(dataset.map(partial(_count, plans), "Matching"))
+    settings: dict[str, Any] = {"tolerance": rules.tolerance, "tolerance_px": tolerance_px, "thinning": rules.thinning}
+    settings |= {"thresholds": thresholds or len(plans[0].thresholds), "invert": bool(invert), "truth_kind": truth_kind}
+    result, *rival = (plan.result(column, settings=settings) for plan, column in zip(plans, zip(*counted)))
+    costliest = np.argsort(-result.costs(), kind="stable")[:overlays].tolist()
+    draw = partial(_overlay, plans[0], int(result.curve["f"].argmax()), images is not None)
+    return replace(
+        result,
+        against=result.versus(rival[0]) if rival else None,
+        overlays=tuple(dataset.map(draw, "Drawing", costliest)) if costliest else (),
+        skipped=tuple(dataset.skipped),
+        notes=dataset.notes(),
+        inputs=tuple(dataset.paths()),
+    )
+
+
+def human_agreement(
+    truth: Any,
+    *,
+    protocol: str = "bsds500",
+    tolerance: float | None = None,
+    tolerance_px: float | None = None,
+    truth_kind: str = "auto",
+    truth_threshold: float | None = None,
+    executor: Executor | None = None,
+) -> BenchResult:
+    """Each annotator as a detection against the others. `ods` is their F.
+
+    `truth` is a file, a folder, or a sequence that holds each image's annotators.
+    """
+    plan = BenchPlan(as_protocol(protocol, tolerance, tolerance_px), np.ones(1))
+    dataset = Dataset.paired(
+        [list_annotated(truth)], [TruthReader(truth_kind, truth_threshold)], None, TruthReader(), False, executor
+    )
+    counted = [image for image in dataset.map(partial(_count_human, plan.protocol), "Matching") if image]
+    if not counted:
+        raise InputError("human agreement needs two or more annotators of an image, and each truth here has one")
+    if len(counted) < len(dataset):
+        dataset.general_notes.append(f"{len(dataset) - len(counted)} images have one annotator, and are left out.")
+    return plan.result(counted, settings={"human": True}, notes=dataset.notes(), inputs=tuple(dataset.paths()))
+
+
+def _plan_for(
+    dataset: Dataset,
+    column: int,
+    protocol: Protocol,
+    nms: bool | str | None,
+    thresholds: int | str | None,
+    crispness: bool,
+    invert: bool | None,
+) -> BenchPlan:
+    by_quantile = thresholds == "quantiles"
+    plan = plan_bench(protocol, nms, None if by_quantile else thresholds, crispness)  # type: ignore[arg-type]
+    survey = survey_maps(dataset, column, invert, segmentations=True, sampled=by_quantile)
+    label = dataset.describe(column)
+    if survey.layers != {0}:
+        if len(survey.layers) > 1:
+            raise InputError(f"{label}: if one file holds segs, all must, and the same number of them")
+        return BenchPlan(protocol, np.arange(1.0, max(survey.layers) + 1))
+    refuse_out_of_range(survey)
+    refuse_misleading(survey, label, protocol, nms, thresholds)
+    if by_quantile:
+        # Rounding to 8 bits would undo what quantiles are for.
+        recipe = RECIPES["plain"] if nms is True else plan.recipe
+        return replace(plan, thresholds=survey.sample.thresholds(STANDARD_THRESHOLDS), recipe=recipe)
+    return plan
+
+
+def _count(plans: Sequence[BenchPlan], example: Example) -> list[Counted]:
+    truth = Boundaries(example.truths, plans[0].protocol)
+    return [plan.count(example.name, edges, truth) for plan, edges in zip(plans, example.inputs)]
+
+
+def _count_human(protocol: Protocol, example: Example) -> Counted | None:
+    if len(example.truths) < 2:
+        return None
+    return Counted(example.name, human_counts(example.truths, protocol), protocol.radius_px(example.truths[0].shape))
+
+
+def _overlay(plan: BenchPlan, position: int, has_image: bool, example: Example) -> Overlay:
+    edges, threshold = example.inputs[0], plan.thresholds[position]
+    if isinstance(edges, Segmentations):
+        edges, threshold = edges.boundaries[position].astype(np.float32), 1.0
+    return plan.overlay(example, edges, threshold, example.inputs[-1] if has_image else None)

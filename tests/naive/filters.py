@@ -1,0 +1,63 @@
+"""Suppression, hysteresis and the thesis's detectors, pixel by pixel."""
+
+import numpy as np
+from scipy import ndimage
+
+
+def hysteresis(crest, low, high):
+    labels, _ = ndimage.label((crest > 0) & (crest >= low), np.ones((3, 3)))
+    return np.isin(labels, labels[crest >= high]) & (labels > 0)
+
+
+def ridges(magnitude, normal_x, normal_y):
+    y, x = np.indices(magnitude.shape)
+    longer = np.maximum(abs(normal_x), abs(normal_y))
+    ahead, behind = (
+        ndimage.map_coordinates(
+            magnitude, [y + s * normal_y / longer, x + s * normal_x / longer], order=1, mode="nearest"
+        )
+        for s in (1, -1)
+    )
+    return magnitude - np.maximum(ahead, behind)
+
+
+def zero_crossings(response):
+    marked = np.zeros(response.shape, bool)
+    for first in np.ndindex(response.shape):
+        for second in ((first[0] + 1, first[1]), (first[0], first[1] + 1)):
+            if second[0] < marked.shape[0] and second[1] < marked.shape[1] and response[first] * response[second] < 0:
+                marked[min(first, second, key=lambda pixel: abs(response[pixel]))] = True
+    return marked
+
+
+def haralick(image, size):
+    y, x = (np.indices((size, size)) - size // 2).reshape(2, -1)
+    design = np.column_stack([x**0, x, y, x * x, x * y, y * y, x**3, x * x * y, x * y * y, y**3])
+    padded, strength = np.pad(image, size // 2, "reflect"), np.zeros(image.shape)
+    for row, column in np.ndindex(image.shape):
+        k = np.linalg.lstsq(design, padded[row : row + size, column : column + size].ravel())[0]
+        u, v = k[1:3] / np.hypot(*k[1:3])
+        cubic, quadratic = k[6:] @ [u**3, u * u * v, u * v * v, v**3], k[3:6] @ [u * u, u * v, v * v]
+        if cubic < 0 and abs(quadratic / (3 * cubic)) * max(abs(u), abs(v)) <= 0.5:
+            strength[row, column] = -6 * cubic
+    return strength
+
+
+def suppress(strength, smooth, reach):
+    def filtered(values, taps):
+        for axis in (0, 1):
+            values = ndimage.correlate1d(values, np.array(taps) / sum(taps), axis, mode="reflect")
+        return values
+
+    values = filtered(strength.astype(float), [1, 2, 1]) if smooth else strength.astype(float)
+    along_y, along_x = np.gradient(filtered(values, [1, 2, 3, 4, 5, 4, 3, 2, 1]))
+    xx, (yy, xy) = np.gradient(along_x, axis=1), np.gradient(along_y)
+    angle = np.arctan(yy * np.sign(-xy) / (xx + 1e-5)) % np.pi
+    (height, width), (y, x), kept = values.shape, np.indices(values.shape), values.copy()
+    for step in range(-reach, reach + 1):
+        at = [np.clip(y + step * np.sin(angle), 0, height - 1.001), np.clip(x + step * np.cos(angle), 0, width - 1.001)]
+        if step:
+            kept[1.01 * values < ndimage.map_coordinates(values, at, order=1)] = 0
+    for position, size in ((y, height), (x, width)):
+        kept *= np.minimum(np.minimum(position, size - 1 - position) / 5, 1)
+    return np.round(kept * 255) / 255

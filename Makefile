@@ -2,17 +2,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test benchmarks
+.PHONY: demo test benchmarks chromium
 
 demo: .venv/installed
 	$(BIN)/edgegauge compare
 
-test: .venv/installed-for-tests
+test: .venv/installed-for-tests chromium
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n 2
+
+# The grading page is tested in a real browser: one on PATH, else Debian's, else Playwright's own.
+chromium: .venv/installed-for-tests
+	@[ -n "$$EDGEGAUGE_CHROMIUM" ] || command -v chromium || command -v chromium-browser \
+	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq -y chromium; } \
+	  || $(BIN)/playwright install chromium
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -25,7 +25,7 @@ def test_help_loads_nothing_heavy():
 
 def test_bad_usage_exits_with_2(cli):
     assert "--frobnicate" in cli("score", "a", "b", "--frobnicate", status=2).err
-    assert "both" in cli("compare", "a/b", status=2).err
+    assert "no such file" in cli("compare", "a/b", status=2).err
 
 
 def test_compare_ranks_the_built_in_scenes(cli, tmp_path):

@@ -10,7 +10,11 @@ from cyclopts import App, CycloptsError, Parameter
 from edgegauge.cli.bench import bench
 from edgegauge.cli.compare import compare
 from edgegauge.cli.detect import detect
+from edgegauge.cli.fit import fit
+from edgegauge.cli.grade import grade
+from edgegauge.cli.predict import predict
 from edgegauge.cli.score import score
+from edgegauge.cli.study import study
 from edgegauge.cli.synth import synth
 from edgegauge.cli.terminal import tell
 from edgegauge.core.errors import InputError
@@ -27,7 +31,7 @@ app = App(
     default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
     result_action="return_none",
 )
-_COMMANDS: tuple[Callable[..., None], ...] = (compare, score, bench, detect, synth)
+_COMMANDS: tuple[Callable[..., None], ...] = (compare, score, bench, detect, predict, study, synth, grade, fit)
 for position, command in enumerate(_COMMANDS):
     app.command(command, sort_key=position)
 

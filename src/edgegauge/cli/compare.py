@@ -27,7 +27,7 @@ def compare(
     images
         An image, or a folder of them. With no paths, built-in scenes are used.
     truth
-        Their true edges, with the same names.
+        Their true edges, with the same names. Without them, detectors are ranked by consensus.
     detector
         A built-in name, a file from tune or learn, or module:function. Repeat it; the default is all built-in ones.
     maps
@@ -54,7 +54,10 @@ def compare(
             **vars(reading),
         )
         report = edgegauge.write_report(ranking, out)
-    run.show(ranking, lambda: _describe(ranking, images))
+    run.show(
+        ranking,
+        lambda: _describe(ranking, images) if isinstance(ranking, edgegauge.Ranking) else _describe_consensus(ranking),
+    )
     tell(f"Report: {report}")
 
 
@@ -81,3 +84,11 @@ def _describe(ranking: "edgegauge.Ranking", images: Path | None) -> None:
         words = ["--detector", best.detector.source, *(["--nms"] if by_ods and best.nms else [])]
         words += ["--threshold", threshold] if best.detector.threshold is None else []
         say("To apply it:", command_line("detect", images or "IMAGES", *words, "--out", "edges"))
+
+
+def _describe_consensus(consensus: "edgegauge.Consensus") -> None:
+    rows = (
+        [e.name, fixed(e.consensus), fixed(e.kitchen_rosenfeld), exact(e.threshold), "yes" * e.nms]
+        for e in consensus.detectors
+    )
+    say_table(["detector", "consensus", "Kitchen-Rosenfeld", "threshold", "--nms"], rows)

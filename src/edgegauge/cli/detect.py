@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import edgegauge
 from edgegauge.cli.options import Run
@@ -12,7 +12,7 @@ def detect(
     *,
     out: Path,
     detector: str = "canny",
-    threshold: float | None = None,
+    threshold: float | Literal["auto"] | None = None,
     nms: bool = False,
     format: Literal["png", "npy"] = "png",
     run: Run = Run(),
@@ -27,8 +27,9 @@ def detect(
         The folder for the maps.
     detector
         A built-in name, a file from tune or learn, or module:function. Settings follow a colon: canny:sigma=2.
+        auto chooses a detector and a threshold for each image.
     threshold
-        Write binary maps, cut at this strength. By default maps hold 16-bit strengths.
+        Write binary maps, cut at this strength; auto finds one for each image. By default maps hold 16-bit strengths.
     nms
         Thin a thick map by non-maximum suppression first.
     format
@@ -38,4 +39,10 @@ def detect(
         done = edgegauge.detect_folder(
             images, out, detector, threshold=threshold, nms=nms, format=format, executor=executor
         )
-    run.show(done, lambda: say(f"Wrote {done.images} edge map{'s' * (done.images != 1)} to {out}"))
+    run.show(done, lambda: _describe(done))
+
+
+def _describe(done: Any) -> None:
+    for chosen in done.choices:
+        say(f"{chosen.image}: {chosen.detector} at threshold {chosen.threshold} ({chosen.reason})")
+    say(f"Wrote {done.images} edge map{'s' * (done.images != 1)} to {done.out}")

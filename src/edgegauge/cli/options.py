@@ -14,8 +14,10 @@ from cyclopts import Parameter
 from edgegauge.cli.terminal import say_json, tell
 from edgegauge.core.errors import InputError, require_number
 from edgegauge.core.notes import LOGGER
-from edgegauge.core.parallel import progress_listener, usable_cores
+from edgegauge.core.parallel import process_pool, progress_listener, usable_cores
 
+Shape = Literal["step", "line", "circle", "corner", "junction", "clutter"]
+Several = Parameter(consume_multiple=True)
 Invert = Annotated[
     bool | None, Parameter(negative="--no-invert", help="Edge maps are dark on white; or insist that they are not.")
 ]
@@ -38,7 +40,7 @@ class Output:
             in_words()
 
     @contextmanager
-    def working(self) -> Iterator[Executor | None]:
+    def working(self, in_processes: bool = False) -> Iterator[Executor | None]:
         """Show notes and progress on stderr, along with anything that a user's detector prints."""
         handler = _NoteHandler()
         LOGGER.addHandler(handler)
@@ -48,22 +50,24 @@ class Output:
             if sys.stderr.isatty():
                 cleanup.callback(progress_listener.reset, progress_listener.set(_progress_bar(cleanup)))
             cleanup.enter_context(redirect_stdout(sys.stderr))
-            yield self._executor(cleanup)
+            yield self._executor(cleanup, in_processes)
 
-    def _executor(self, cleanup: ExitStack) -> Executor | None:
+    def _executor(self, cleanup: ExitStack, in_processes: bool) -> Executor | None:
         return None
 
 
 @Parameter(name="*", group="Running")
 @dataclass(frozen=True)
 class Run(Output):
-    jobs: Annotated[int | None, Parameter(help="Threads to use. The default is the usable cores.")] = None
+    jobs: Annotated[int | None, Parameter(help="How many cores to use. The default is all.")] = None
 
-    def _executor(self, cleanup: ExitStack) -> Executor | None:
+    def _executor(self, cleanup: ExitStack, in_processes: bool) -> Executor | None:
         import cv2
 
         jobs = usable_cores() if self.jobs is None else self.jobs
         require_number("--jobs", jobs, 1, 1024)
+        if in_processes and jobs > 1:
+            return cleanup.enter_context(process_pool(min(jobs, usable_cores())))
         cv2.setNumThreads(min(jobs, usable_cores()))
         return cleanup.enter_context(ThreadPoolExecutor(jobs))
 
@@ -103,6 +107,15 @@ def named_paths(option: str, entries: Sequence[str] | None) -> dict[str, Path]:
             raise InputError(f"{option} takes NAME=PATH, with a different name each time, not {entry!r}")
         found[name] = Path(path).expanduser()
     return found
+
+
+def noise_kind(text: str) -> int | tuple[float, float]:
+    """Read a noise type, or two sigmas as X,Y."""
+    try:
+        along_x, comma, along_y = text.partition(",")
+        return (float(along_x), float(along_y)) if comma else int(text)
+    except ValueError as error:
+        raise InputError(f"--noise takes a type from 1 to 10, or two sigmas such as 0.7,0.7, not {text!r}") from error
 
 
 class _NoteHandler(logging.Handler):

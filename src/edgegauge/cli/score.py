@@ -1,4 +1,6 @@
+import math
 from pathlib import Path
+from typing import Any
 
 import edgegauge
 from edgegauge.cli.options import Invert, Run, ScoreOptions, TruthOptions
@@ -7,11 +9,13 @@ from edgegauge.cli.terminal import exact, fixed, say, say_table
 
 def score(
     edges: Path,
-    truth: Path,
+    truth: Path | None = None,
     /,
     *,
     threshold: float | None = None,
     table: Path | None = None,
+    measures: bool = False,
+    images: Path | None = None,
     invert: Invert = None,
     scoring: ScoreOptions = ScoreOptions(),
     reading: TruthOptions = TruthOptions(),
@@ -29,13 +33,26 @@ def score(
         Score at this strength. By default the best one is found.
     table
         Write one image's distribution table to this CSV file.
+    measures
+        Add the earlier measures: Pratt's, Hausdorff distance and others.
+    images
+        The photographs, for Kitchen and Rosenfeld's measure. That one needs no truth.
     """
+    if truth is None and images is not None:
+        with run.working() as executor:
+            rated = edgegauge.coherence(
+                edges, images, threshold=threshold, invert=invert, subset=reading.subset, executor=executor
+            )
+        run.show(rated, lambda: _describe_measures(rated))
+        return
     with run.working() as executor:
         quality = edgegauge.score(
             edges,
             truth,
             threshold=threshold,
             table=table or False,
+            measures=measures,
+            images=images,
             invert=invert,
             executor=executor,
             **vars(scoring),
@@ -53,3 +70,11 @@ def _describe(quality: "edgegauge.Quality") -> None:
     say_table(
         ["index", "value", "weight"], ([name, fixed(getattr(quality, name)), fixed(w)] for name, w in weights.items())
     )
+    if quality.measures:
+        say("")
+        _describe_measures(quality)
+
+
+def _describe_measures(result: Any) -> None:
+    rows = ([name, fixed(value)] for name, value in vars(result.measures).items() if not math.isnan(value))
+    say_table([f"measure, at threshold {exact(result.threshold)}", "value"], rows)

@@ -1,14 +1,9 @@
 from pathlib import Path
-from typing import Annotated, Literal
-
-from cyclopts import Parameter
+from typing import Annotated
 
 import edgegauge
-from edgegauge.cli.options import Run
+from edgegauge.cli.options import Run, Several, Shape
 from edgegauge.cli.terminal import command_line, say
-
-Shape = Literal["step", "line", "circle", "corner", "junction", "clutter"]
-Several = Parameter(consume_multiple=True)
 
 
 def synth(

@@ -80,7 +80,7 @@ def as_plane(value: Any, name: str) -> Array:
     array = squeezed(as_array(value, name))
     if array.ndim != 2 and not has_channels(array):
         raise InputError(f"{name}: expected one map of shape (H, W), found shape {array.shape}")
-    check_size(*array.shape[:2], name=name)
+    check_size(array.shape[0], array.shape[1], name)
     _require_finite(array, name)
     if array.ndim == 2:
         return array
@@ -125,7 +125,7 @@ def as_image(value: Any, name: str = "image") -> Array:
         array = array.transpose(1, 2, 0)
     if array.ndim != 2 and not has_channels(array):
         raise InputError(f"{name}: expected shape (H, W) or (H, W, 3), found {array.shape}")
-    check_size(*array.shape[:2], name=name)
+    check_size(array.shape[0], array.shape[1], name)
     scale = full_scale(array.dtype)
     if scale is None and not holds_only_0_and_1(array):
         raise InputError(f"{name}: {array.dtype} values have no known scale. Use uint8, uint16, or floats from 0 to 1.")

@@ -16,8 +16,8 @@ _partial_files: set[Path] = set()
 _starting_a_file = threading.Lock()
 
 
-def write_whole(path: PathLike, content: bytes | str) -> Path:
-    """Write to a temporary name beside `path`, then rename."""
+def write_whole(path: PathLike, content: bytes | str, durable: bool = False) -> Path:
+    """Write to a temporary name beside `path`, then rename. A `durable` write outlasts a power cut."""
     path = Path(path)
     temporary = path.with_name(f".{secrets.token_hex(6)}.partial")
     try:
@@ -27,7 +27,14 @@ def write_whole(path: PathLike, content: bytes | str) -> Path:
             file = temporary.open("xb")
         with file:
             file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         temporary.replace(path)
+        if durable and os.name == "posix":
+            folder = os.open(path.parent, os.O_RDONLY)
+            os.fsync(folder)
+            os.close(folder)
     except OSError as error:
         raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from error
     finally:

@@ -1,6 +1,9 @@
 """The one seam through which work over many images reaches an executor."""
 
 import os
+import signal
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -25,6 +28,32 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def process_pool(workers: int) -> Executor:
+    """Worker processes, for tasks too small for threads. They end with their parent, and print to stderr."""
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # After Ctrl-C the tracker frees the pool's locks, and need not say so.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:::multiprocessing.resource_tracker")
+    return ProcessPoolExecutor(workers, get_context("spawn"), _serve_parent)
+
+
+def _serve_parent() -> None:
+    from multiprocessing import parent_process
+
+    import cv2
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.stdout = sys.stderr
+    cv2.setNumThreads(1)
+
+    def end_with_parent() -> None:
+        parent_process().join()  # type: ignore[union-attr]
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def map_in_order(

@@ -41,9 +41,9 @@ def check_stamp(header: Any, kind: str, path: PathLike) -> dict[str, Any]:
     return header
 
 
-def save_json(path: PathLike, kind: str, content: Mapping[str, Any]) -> Path:
+def save_json(path: PathLike, kind: str, content: Mapping[str, Any], indent: int | None = 1) -> Path:
     """Write a stamped JSON file."""
-    return write_whole(path, json.dumps({**plain(content), **stamp(kind)}, indent=1) + "\n")
+    return write_whole(path, json.dumps({**plain(content), **stamp(kind)}, indent=indent) + "\n", durable=True)
 
 
 def load_json(path: PathLike, kind: str) -> dict[str, Any]:
@@ -58,7 +58,7 @@ def save_archive(path: PathLike, kind: str, header: Mapping[str, Any], arrays: M
     text = json.dumps({**plain(header), **stamp(kind)})
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, header=np.frombuffer(text.encode(), np.uint8), **arrays)
-    return write_whole(path, buffer.getvalue())
+    return write_whole(path, buffer.getvalue(), durable=True)
 
 
 def load_archive(path: PathLike, kind: str) -> tuple[dict[str, Any], dict[str, Array]]:

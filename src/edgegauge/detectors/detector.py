@@ -10,14 +10,9 @@ import numpy as np
 from edgegauge.core.arrays import Array, as_image, as_strength
 from edgegauge.core.errors import InputError
 from edgegauge.detectors import classic
-from edgegauge.detectors.settings import Setting, defaults_of, format_settings
+from edgegauge.detectors.settings import Setting, defaults_of, format_settings, parse_settings
+from edgegauge.ops.levels import at_threshold
 from edgegauge.ops.suppression import RECIPES
-
-
-def at_threshold(strength: Array, threshold: float) -> Array:
-    """The pixels that reach a threshold, compared in the map's own float type as every score does."""
-    limits = np.finfo(strength.dtype)
-    return strength >= strength.dtype.type(min(max(threshold, float(limits.smallest_subnormal)), float(limits.max)))
 
 
 @dataclass(frozen=True)
@@ -32,6 +27,8 @@ class Detector:
     nms: bool = False
     #: Whether the function is the package's own, and so needs no guarding.
     trusted: bool = field(default=False, repr=False)
+    #: The threshold that `threshold="auto"` means, where the detector knows one.
+    natural_threshold: float | None = field(default=None, repr=False)
     #: What to type to get this detector again; by default its name.
     source: str = ""
 
@@ -98,4 +95,15 @@ _FUNCTIONS: dict[str, Callable[..., Array]] = {
     "canny": classic.canny,
 }
 CLASSIC = {name: Detector(name, function, trusted=True) for name, function in _FUNCTIONS.items()}
+#: Further names, for use with a size of one's own.
+FAMILIES = CLASSIC | {
+    "dog": Detector("dog", classic.difference_of_gaussians, trusted=True),
+    "haralick": Detector("haralick", classic.haralick, trusted=True),
+}
 THESIS_DETECTORS = tuple(CLASSIC)[:10]
+
+
+def built_in(description: str) -> Detector:
+    """A classic detector from its name, with any settings after a colon."""
+    name, _, settings = description.partition(":")
+    return FAMILIES[name].with_settings(parse_settings(settings))

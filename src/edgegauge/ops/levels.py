@@ -6,6 +6,12 @@ from edgegauge.core.arrays import Array
 from edgegauge.core.kernel import kernel, signed, unsigned
 
 
+def at_threshold(strength: Array, threshold: float) -> Array:
+    """The pixels that reach a threshold, compared in the map's own float type as every score does."""
+    limits = np.finfo(strength.dtype)
+    return strength >= strength.dtype.type(min(max(threshold, float(limits.smallest_subnormal)), float(limits.max)))
+
+
 def distinct_strengths(strength: Array) -> Array:
     """Every threshold that gives another map: the positive values, ascending."""
     values = np.unique(strength)

@@ -58,6 +58,14 @@ class StrengthSample:
             return self.values
         return _shortened(self.values[self._slots_at(_positions(count))])
 
+    def threshold_keeping(self, pixels: float) -> float:
+        """The threshold that about this many pixels reach."""
+        if not len(self.values):
+            return 1.0
+        reaching = np.cumsum(self.pixels[::-1])[::-1]
+        slot = int(abs(reaching - pixels).argmin())
+        return float(self.values[slot] if self.complete else f"{self.values[slot]:.4g}")
+
     def _slots_at(self, positions: Array) -> Array:
         reached = np.cumsum(self.pixels)
         return np.unique(np.searchsorted(reached, positions * (reached[-1] - 1), side="right"))

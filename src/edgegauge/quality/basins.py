@@ -25,7 +25,7 @@ class Basins(NamedTuple):
     levels: Array
     #: Each pixel's basin; basin 0 holds the pixels of level 0.
     basin_at: Array
-    count: int
+    basin_count: int
     #: (saddles, 3): a level and the two basins that touch at it, highest level first.
     saddles: Array
 
@@ -93,15 +93,15 @@ def find_basins(levels: Array, top: int, connectivity: int) -> Basins:
 def grow(basins: Basins, markers: Markers, top: int) -> Growth:
     """Follow the components that hold a marker from level `top` down."""
     unsorted, marks = np.empty((2, len(markers.pixels) + 1, 3), np.uint32)
-    found = _list_marks(basins, markers, np.zeros(basins.count, np.int64), unsorted)
+    found = _list_marks(basins, markers, np.zeros(basins.basin_count, np.int64), unsorted)
     _sort_by_level(unsorted[:found], np.zeros(top + 1, np.uint32), marks)
     components, labels_seen, label_merges = np.zeros((3, top + 1), np.int32)
-    growth = Growth(components, labels_seen, label_merges, np.zeros(basins.count, np.uint32))
+    growth = Growth(components, labels_seen, label_merges, np.zeros(basins.basin_count, np.uint32))
     forest = _Forest(
-        parent=np.arange(basins.count, dtype=np.int32),
-        label=np.full(basins.count, _UNMARKED, np.int32),
+        parent=np.arange(basins.basin_count, dtype=np.int32),
+        label=np.full(basins.basin_count, _UNMARKED, np.int32),
         label_parent=np.full(markers.label_count, _UNMARKED, np.int32),
-        unmarked_joins=np.empty((basins.count, 2), np.int32),
+        unmarked_joins=np.empty((basins.basin_count, 2), np.int32),
     )
     _grow(basins.saddles, marks[:found], forest, growth)
     return growth

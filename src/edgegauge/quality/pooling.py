@@ -6,6 +6,7 @@ import numpy as np
 
 from edgegauge.core.arrays import Array
 from edgegauge.core.results import Result, detail
+from edgegauge.quality.earlier import Measures
 from edgegauge.quality.sweep import Curve, ScoreSettings, best_position
 from edgegauge.quality.table import DistributionTable
 
@@ -37,6 +38,8 @@ class Quality(Result):
     #: The mean score with each image at its own best threshold.
     best_eqs: float
     per_image: tuple[ImageQuality, ...]
+    #: The earlier measures at the same threshold, if they were asked for.
+    measures: Measures | None = None
     settings: ScoreSettings
     skipped: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()

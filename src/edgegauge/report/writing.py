@@ -5,11 +5,16 @@ from pathlib import Path
 
 from edgegauge.boundary.result import BenchResult
 from edgegauge.core.errors import InputError
-from edgegauge.core.files import PathLike
+from edgegauge.core.files import PathLike, write_whole
 from edgegauge.core.results import Result
+from edgegauge.forecast.database import Database
 from edgegauge.io.outputs import check_out_folder
+from edgegauge.quality.weights import WeightsLike, as_weights
 from edgegauge.report.benchmark import read_curves, write_benchmark
 from edgegauge.report.comparison import write_comparison
+from edgegauge.report.page import render
+from edgegauge.report.study import write_study
+from edgegauge.workflows.consensus import Consensus
 from edgegauge.workflows.ranking import Ranking
 
 
@@ -20,14 +25,20 @@ def write_report(
     name: str = "this result",
     rival_name: str = "rival",
     curves: Mapping[str, PathLike] | None = None,
+    weights: WeightsLike = None,
 ) -> Path:
     """Write `out/report.html`, and the tables and figures that go with it. Returns the report's path.
 
-    The options are for `bench`: what to call the result and its rival, and `eval_bdry_thr.txt` files to draw too.
+    For `bench`: what to call the result and its rival, and `eval_bdry_thr.txt` files to draw too.
+    For `study`: the weights that its curves are drawn with.
     """
     check_out_folder(out, [*getattr(result, "inputs", ()), *(curves or {}).values()])
     if isinstance(result, BenchResult):
         return write_benchmark(result, Path(out), name, rival_name, read_curves(curves or {}))
     if isinstance(result, Ranking):
         return write_comparison(result, Path(out))
+    if isinstance(result, Consensus):
+        return write_whole(Path(out) / "report.html", render("consensus.html", result=result))
+    if isinstance(result, Database):
+        return write_study(result, Path(out), as_weights(weights))
     raise InputError(f"there is no report for a {type(result).__name__}")

@@ -73,8 +73,7 @@ def scene(
     require_choice("the shape", shape, SHAPES)
     require_number("the size", min(rows, columns), 1)
     check_size(rows, columns, "the scene")
-    require_number("the blur", blur, 0, _MAX_SIGMA)
-    require_number("the SNR", min(snr, 1e9), 0.01)
+    check_exposure(blur, snr)
     require_number("the height", height, 0, 240, above=True)
     require_number("the angle", angle or 0, -1e6)
     require_number("the seed", seed, 0)
@@ -88,6 +87,12 @@ def scene(
     grain = unit_noise(tones.shape, sigmas, noise_random)
     image = expose(blurred(tones, blur)[inner], grain[inner], height, snr)
     return Scene(shape, blur, snr, *sigmas, height, seed, image, np.ascontiguousarray(truth[inner]))
+
+
+def check_exposure(blur: float, snr: float) -> None:
+    """Refuse a blur or an SNR that no scene can have."""
+    require_number("the blur", blur, 0, _MAX_SIGMA)
+    require_number("the SNR", 1 if snr == math.inf else snr, 0.01)
 
 
 def unit_noise(size: tuple[int, ...], sigmas: tuple[float, float], random: np.random.Generator) -> Array:

@@ -13,11 +13,11 @@ from edgegauge.boundary.result import BenchResult
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice, require_number
 from edgegauge.core.results import Overlay
-from edgegauge.detectors.detector import at_threshold
 from edgegauge.io.maps import MapReader, Segmentations, read_image
 from edgegauge.io.sources import list_annotated, list_sources
 from edgegauge.io.truths import TruthReader
 from edgegauge.ops import suppression
+from edgegauge.ops.levels import at_threshold
 from edgegauge.ops.suppression import RECIPES, Recipe
 from edgegauge.workflows.dataset import Dataset, Example
 from edgegauge.workflows.survey import Survey, survey_maps

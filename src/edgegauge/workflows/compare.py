@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,10 +13,8 @@ from edgegauge.boundary.counts import COMPARISON, Boundaries
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice
 from edgegauge.core.results import Overlay
-from edgegauge.detectors.detector import Detector, at_threshold
-from edgegauge.io.maps import MapReader, read_image
-from edgegauge.io.sources import list_sources
 from edgegauge.io.truths import TruthReader
+from edgegauge.ops.levels import at_threshold
 from edgegauge.ops.suppression import RECIPES
 from edgegauge.quality.pooling import CurvePool
 from edgegauge.quality.sweep import Curve, ScoreSettings, segments_and_missed, sweep_map
@@ -25,28 +23,15 @@ from edgegauge.quality.weights import WeightsLike, as_weights
 from edgegauge.scenes.imaging import showcase
 from edgegauge.workflows import resolve
 from edgegauge.workflows.bench import STANDARD_THRESHOLDS, BenchPlan, Counted
+from edgegauge.workflows.consensus import Consensus, rank_by_consensus
 from edgegauge.workflows.dataset import Dataset, Example
+from edgegauge.workflows.entrants import Entrant, enter, survey_entrants
 from edgegauge.workflows.ranking import Ranking, Standing, rank
 from edgegauge.workflows.score import shared_thresholds
-from edgegauge.workflows.survey import Survey, survey_maps
-
-
-@dataclass(frozen=True)
-class _Entrant:
-    """A detector to run, or a column of maps that the user made."""
-
-    name: str
-    detector: Detector | None = None
-    column: int = 0
-
-    def strength(self, example: Example) -> Array:
-        if self.detector is None:
-            return example.inputs[self.column]
-        return self.detector.run(example.inputs[0], example.label)
 
 
 class _Trial(NamedTuple):
-    entrant: _Entrant
+    entrant: Entrant
     thresholds: Array
     plan: BenchPlan
 
@@ -68,8 +53,10 @@ def compare(
     truth_threshold: float | None = None,
     subset: bool = False,
     executor: Executor | None = None,
-) -> Ranking:
+) -> Ranking | Consensus:
     """Rank detectors, each at its best single threshold. With no images, use the built-in scenes.
+
+    With images but no truth, rank them by how well they agree with each other.
 
     `detectors` defaults to all the built-in ones. `maps` adds ready-made edge maps under their names.
     Each detector runs twice on an image: once to place its thresholds, and once to be scored.
@@ -79,20 +66,12 @@ def compare(
     if images is None and truth is None:
         scenes = showcase()
         images, truth = ({name: getattr(made, part) for name, made in scenes.items()} for part in ("image", "truth"))
-    if images is None or truth is None:
-        raise InputError("give both the images and their truth, or neither for the built-in scenes")
-    maps = dict(maps or {})
-    entrants = _entrants(detectors, list(maps))
-    dataset = Dataset.paired(
-        [list_sources(images, "image"), *(list_sources(folder, "edge map") for folder in maps.values())],
-        [read_image, *[MapReader()] * len(maps)],
-        truth,
-        TruthReader(truth_kind, truth_threshold),
-        subset,
-        executor,
-    )
-    for column in range(1, 1 + len(maps)):
-        survey_maps(dataset, column, invert, sampled=False)
+    if images is None:
+        raise InputError("a truth was given with no images")
+    reader = TruthReader(truth_kind, truth_threshold)
+    dataset, entrants = enter(images, truth, detectors, maps, invert, reader, subset, executor)
+    if truth is None:
+        return rank_by_consensus(dataset, entrants)
     trials = _place_thresholds(dataset, entrants)
     standings = _run_trials(dataset, trials, settings)
     if overlays:
@@ -110,21 +89,8 @@ def compare(
     )
 
 
-def _entrants(detectors: Any, map_names: Sequence[str]) -> list[_Entrant]:
-    chosen = resolve.detectors(resolve.built_in_names() if detectors is None else detectors)
-    entrants = [_Entrant(detector.name, detector) for detector in chosen]
-    entrants += [_Entrant(name, column=column) for column, name in enumerate(map_names, start=1)]
-    if clashes := set(map_names) & {detector.name for detector in chosen}:
-        raise InputError(f"{', '.join(sorted(clashes))}: is the name of a detector too. Give the maps another name.")
-    if not entrants:
-        raise InputError("there are no detectors to compare")
-    return entrants
-
-
-def _place_thresholds(dataset: Dataset, entrants: Sequence[_Entrant]) -> list[_Trial]:
-    surveys = [Survey()] * len(entrants)
-    for found in dataset.map(partial(_survey, entrants), "Placing thresholds"):
-        surveys = [total + one for total, one in zip(surveys, found)]
+def _place_thresholds(dataset: Dataset, entrants: Sequence[Entrant]) -> list[_Trial]:
+    surveys = survey_entrants(dataset, entrants)
     return [
         _Trial(
             entrant,
@@ -135,10 +101,6 @@ def _place_thresholds(dataset: Dataset, entrants: Sequence[_Entrant]) -> list[_T
         )
         for entrant, survey in zip(entrants, surveys)
     ]
-
-
-def _survey(entrants: Sequence[_Entrant], example: Example) -> list[Survey]:
-    return [Survey.of(entrant.strength(example), example.label) for entrant in entrants]
 
 
 def _run_trials(dataset: Dataset, trials: Sequence[_Trial], settings: ScoreSettings) -> list[Standing]:
@@ -190,10 +152,9 @@ def _boundary_overlay(trial: _Trial, threshold: float, example: Example) -> Over
     return trial.plan.overlay(example, trial.entrant.strength(example), threshold, example.inputs[0])
 
 
-def _quality_overlay(entrant: _Entrant, threshold: float, tolerance_px: float, example: Example) -> Overlay:
-    """Against the annotator who drew the middle amount of edge."""
+def _quality_overlay(entrant: Entrant, threshold: float, tolerance_px: float, example: Example) -> Overlay:
     strength = entrant.strength(example)
-    truth = sorted(example.truths, key=np.count_nonzero)[len(example.truths) // 2]
+    truth = example.middle_truth
     detected, segments, missed = at_threshold(strength, threshold), np.zeros_like(truth), np.zeros_like(truth)
     if prepared := prepare_truth(truth, tolerance_px):
         segments, missed = segments_and_missed(strength, prepared, threshold)

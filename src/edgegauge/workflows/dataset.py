@@ -33,6 +33,11 @@ class Example:
     #: One boolean map for each annotator; empty where the data set has no truth.
     truths: list[Array]
 
+    @property
+    def middle_truth(self) -> Array:
+        """The truth of the annotator who drew the middle amount, for where only one can be shown."""
+        return sorted(self.truths, key=lambda truth: truth.sum())[len(self.truths) // 2]
+
 
 @dataclass
 class Dataset:

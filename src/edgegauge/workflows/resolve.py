@@ -6,11 +6,14 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
+from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError
 from edgegauge.core.files import PathLike
-from edgegauge.detectors.detector import CLASSIC, Detector
+from edgegauge.detectors.detector import CLASSIC, FAMILIES, Detector, built_in
 from edgegauge.detectors.settings import parse_settings
+from edgegauge.forecast.automatic import choose_detector
 
+AUTO = "auto"
 DetectorLike = PathLike | Callable[..., Any]
 
 
@@ -28,21 +31,23 @@ def detector(description: DetectorLike) -> Detector:
         return Detector(getattr(description, "__name__", type(description).__name__), description)
     text = str(description)
     head, _, rest = text.partition(":")
-    if head in CLASSIC:
-        return CLASSIC[head].with_settings(parse_settings(rest))
+    if head in FAMILIES:
+        return built_in(text)
+    if text == AUTO:
+        return Detector(AUTO, _automatically, threshold=1.0, trusted=True)
     function_name, _, settings = rest.partition(":")
     if all(part.isidentifier() for part in f"{head}.{function_name}".split(".")):
         return _imported(f"{head}:{function_name}").with_settings(parse_settings(settings))
-    close = get_close_matches(head.lower(), CLASSIC, n=1)
+    close = get_close_matches(head.lower(), built_in_names(), n=1)
     raise InputError(
         f"no detector is called {text!r}. {f'Did you mean {close[0]}? ' if close else ''}"
-        f"Give a built-in name ({', '.join(CLASSIC)}), a file from tune or learn, or module:function."
+        f"Give a built-in name ({', '.join(built_in_names())}), a file from tune or learn, or module:function."
     )
 
 
 def built_in_names() -> list[str]:
     """The detectors that `compare` ranks by default."""
-    return list(CLASSIC)
+    return [*CLASSIC, AUTO]
 
 
 def detectors(descriptions: DetectorLike | Iterable[DetectorLike]) -> list[Detector]:
@@ -57,6 +62,10 @@ def detectors(descriptions: DetectorLike | Iterable[DetectorLike]) -> list[Detec
         seen.add(name)
         found.append(replace(entry, name=name))
     return found
+
+
+def _automatically(image: Array) -> Array:
+    return choose_detector(image).detector.run(image, "the image")
 
 
 def _imported(name: str) -> Detector:

@@ -11,7 +11,7 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_number
 from edgegauge.core.files import PathLike
-from edgegauge.io.maps import MapReader
+from edgegauge.io.maps import MapReader, read_image
 from edgegauge.io.outputs import check_outputs, write_csv
 from edgegauge.io.sources import is_path, list_sources
 from edgegauge.io.truths import TruthReader
@@ -21,6 +21,7 @@ from edgegauge.quality.sweep import Curve, ScoreSettings, distribution_table, sw
 from edgegauge.quality.table import DistributionTable
 from edgegauge.quality.weights import WeightsLike, as_weights
 from edgegauge.workflows.dataset import Dataset, Example
+from edgegauge.workflows.measures import mean_measures
 from edgegauge.workflows.survey import Survey, survey_maps
 
 #: How many quantiles a folder shares as thresholds.
@@ -37,6 +38,8 @@ def score(
     weights: WeightsLike = None,
     noisiness: str = "distance",
     table: bool | PathLike = False,
+    measures: bool = False,
+    images: Any = None,
     invert: bool | None = None,
     truth_kind: str = "auto",
     truth_threshold: float | None = None,
@@ -46,6 +49,7 @@ def score(
     """The edge quality score of one map or many, at `threshold` or else at the best one.
 
     `table=True` adds one image's distribution tables to the result; a path also writes them as CSV.
+    `measures` adds the earlier measures at the same threshold; Kitchen and Rosenfeld's needs the `images`.
 
     Examples
     --------
@@ -54,7 +58,9 @@ def score(
     0.5
     """
     settings = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights))
-    dataset = _maps_with_truth(edges, truth, TruthReader(truth_kind, truth_threshold), subset, executor)
+    dataset = _maps_with_truth(edges, truth, TruthReader(truth_kind, truth_threshold), subset, executor, images)
+    if images is not None and not measures:
+        raise InputError("--images serves only Kitchen and Rosenfeld's measure. Add --measures.")
     if table and len(dataset) > 1:
         raise InputError("a distribution table belongs to one image. Give one edge map and its truth.")
     if not isinstance(table, bool):
@@ -68,7 +74,8 @@ def score(
             for row in zip(*(column.tolist() for column in vars(entry).values()))
         )
         write_csv(table, ["annotator", "y", "x", "TN", "TD", "LD", "RD"], rows)
-    return replace(quality, tables=tables, skipped=tuple(dataset.skipped), notes=dataset.notes())
+    earlier = mean_measures(dataset, quality.threshold, settings) if measures else None
+    return replace(quality, measures=earlier, tables=tables, skipped=tuple(dataset.skipped), notes=dataset.notes())
 
 
 def sweep(
@@ -112,10 +119,14 @@ def _above(strength: float) -> float:
     return float(f"{min(strength * 1.02, np.finfo(float).max):.3g}")
 
 
-def _maps_with_truth(edges: Any, truth: Any, reader: TruthReader, subset: bool, executor: Executor | None) -> Dataset:
+def _maps_with_truth(
+    edges: Any, truth: Any, reader: TruthReader, subset: bool, executor: Executor | None, images: Any = None
+) -> Dataset:
     if truth is None:
-        raise InputError("no truth was given")
-    return Dataset.paired([list_sources(edges, "edge map")], [MapReader()], truth, reader, subset, executor)
+        raise InputError("no truth was given. Without one, only coherence (score --measures --images) can rate a map.")
+    listings = [list_sources(edges, "edge map"), *([] if images is None else [list_sources(images, "image")])]
+    readers: list[Any] = [MapReader(), read_image]
+    return Dataset.paired(listings, readers[: len(listings)], truth, reader, subset, executor)
 
 
 def _pool(

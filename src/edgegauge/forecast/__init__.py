@@ -1,0 +1,1 @@
+"""The performance database, image measurement, and the predictor that joins them."""

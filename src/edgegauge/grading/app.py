@@ -1,0 +1,101 @@
+"""The page's routes. Every request needs the token, this machine's own Host, and no foreign Origin."""
+
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+import cv2
+import flask
+import numpy as np
+
+from edgegauge.core.arrays import Array
+from edgegauge.grading.sitting import Sitting
+from edgegauge.io.outputs import encode_png
+from edgegauge.taste.records import METHODS
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+        "frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def make_app(sitting: Sitting, token: str, on_finish: Callable[[], None]) -> flask.Flask:
+    """The application for one sitting. `on_finish` is called once the last page has been sent."""
+    app = flask.Flask(__name__)
+    app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=1 << 16)
+
+    @app.before_request
+    def admit() -> None:
+        request = flask.request
+        own_origin = f"http://{request.host}"
+        has_token = secrets.compare_digest(request.args.get("token", "").encode(), token.encode())
+        if not has_token or request.headers.get("Origin", own_origin) != own_origin:
+            flask.abort(403, "Open the address that edgegauge grade printed. It changes at each start.")
+
+    @app.after_request
+    def harden(response: flask.Response) -> flask.Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.errorhandler(ValueError)
+    @app.errorhandler(OSError)
+    def explain(error: Exception) -> tuple[dict[str, str], int]:
+        return {"error": str(getattr(error, "strerror", error))}, 400 if isinstance(error, ValueError) else 507
+
+    @app.get("/")
+    def page() -> str:
+        return flask.render_template("grade.html", token=token, grades_file=sitting.grades_path.name)
+
+    @app.get("/state")
+    def state() -> dict[str, Any]:
+        return sitting.state(_method() if flask.request.args.get("method") else None)
+
+    @app.post("/answer/<name>")
+    def answer(name: str) -> dict[str, Any]:
+        task, body = sitting.by_name.get(name) or flask.abort(404), flask.request.get_json()
+        if not isinstance(body, dict) or "answer" not in body:
+            raise ValueError("the request holds no answer")
+        sitting.answer(name, body["answer"])
+        return sitting.state(task.method)
+
+    @app.post("/undo/<name>")
+    def undo(name: str) -> dict[str, Any]:
+        method = _method()
+        sitting.undo(name)
+        return sitting.state(method)
+
+    @app.post("/finish")
+    def finish() -> flask.Response:
+        response = flask.jsonify({**sitting.finish(_method()).to_dict(), "saved": str(sitting.weights_path)})
+        response.call_on_close(on_finish)
+        return response
+
+    @app.get("/picture/<name>/<layer>")
+    def picture(name: str, layer: str) -> flask.Response:
+        maps = (sitting.by_name.get(name) or flask.abort(404)).maps
+        if layer == "image":
+            content = encode_png(maps[0].sample.image)
+        elif layer == "truth":
+            content = _tinted(maps[0].sample.truth, (255, 70, 170))
+        else:
+            shown = {str(position): shown for position, shown in enumerate(maps)}.get(layer) or flask.abort(404)
+            content = _tinted(shown.edges, (120, 226, 255))
+        return flask.Response(content, mimetype="image/png")
+
+    return app
+
+
+def _method() -> str:
+    method = flask.request.args.get("method")
+    return method if method in METHODS else flask.abort(400, "Unknown method.")
+
+
+def _tinted(mask: Array, colour: tuple[int, int, int]) -> bytes:
+    """A PNG in one colour, clear where the mask is not set."""
+    return cv2.imencode(".png", mask[..., None] * np.array([*colour[::-1], 255], np.uint8))[1].tobytes()

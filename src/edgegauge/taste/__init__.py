@@ -1,0 +1,1 @@
+"""Training the six weights from a person's grades."""

@@ -1,0 +1,70 @@
+"""The detectors and ready-made maps that take part in a comparison."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from edgegauge.core.arrays import Array
+from edgegauge.core.errors import InputError
+from edgegauge.detectors.detector import Detector
+from edgegauge.io.maps import MapReader, read_image
+from edgegauge.io.sources import list_sources
+from edgegauge.io.truths import TruthReader
+from edgegauge.workflows import resolve
+from edgegauge.workflows.dataset import Dataset, Example
+from edgegauge.workflows.survey import Survey, survey_maps
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A detector to run, or a column of maps that the user made."""
+
+    name: str
+    detector: Detector | None = None
+    column: int = 0
+
+    def strength(self, example: Example) -> Array:
+        """Its map of one image."""
+        if self.detector is None:
+            return example.inputs[self.column]
+        return self.detector.run(example.inputs[0], example.label)
+
+
+def enter(
+    images: Any,
+    truth: Any,
+    detectors: Any,
+    maps: Mapping[str, Any] | None,
+    invert: bool | None,
+    truth_reader: TruthReader,
+    subset: bool,
+    executor: Executor | None,
+) -> tuple[Dataset, list[Entrant]]:
+    """Pair the files, check the maps, and list the entrants."""
+    maps = maps or {}
+    chosen = resolve.detectors(resolve.built_in_names() if detectors is None else detectors)
+    entrants = [Entrant(detector.name, detector) for detector in chosen]
+    entrants += [Entrant(name, column=column) for column, name in enumerate(maps, start=1)]
+    if clashes := set(maps) & {detector.name for detector in chosen}:
+        raise InputError(f"{', '.join(sorted(clashes))}: is the name of a detector too. Give the maps another name.")
+    if not entrants:
+        raise InputError("there are no detectors to compare")
+    listings = [list_sources(images, "image"), *(list_sources(folder, "edge map") for folder in maps.values())]
+    dataset = Dataset.paired(listings, [read_image, *[MapReader()] * len(maps)], truth, truth_reader, subset, executor)
+    for column in range(1, 1 + len(maps)):
+        survey_maps(dataset, column, invert, sampled=False)
+    return dataset, entrants
+
+
+def survey_entrants(dataset: Dataset, entrants: Sequence[Entrant]) -> list[Survey]:
+    """What each entrant's strengths are like over all the images."""
+    surveys = [Survey()] * len(entrants)
+    for found in dataset.map(partial(_survey, entrants), "Placing thresholds"):
+        surveys = [total + one for total, one in zip(surveys, found)]
+    return surveys
+
+
+def _survey(entrants: Sequence[Entrant], example: Example) -> list[Survey]:
+    return [Survey.of(entrant.strength(example), example.label) for entrant in entrants]

@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+KERNEL_TESTS := tests/ops tests/quality tests/detectors tests/boundary/test_matching.py \
+  tests/learning/test_kernels.py tests/forecast/test_pruning.py
 
 .PHONY: demo test benchmarks chromium
 
@@ -13,6 +15,11 @@ test: .venv/installed-for-tests chromium
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n 2
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/bounds-checked $(BIN)/pytest -q -n 2 $(KERNEL_TESTS)
+
+benchmarks: .venv/installed
+	$(INSTALL) --editable '.[benchmarks]'
+	$(BIN)/python -m benchmarks $(ONLY)
 
 # The grading page is tested in a real browser: one on PATH, else Debian's, else Playwright's own.
 chromium: .venv/installed-for-tests

@@ -1,8 +1,12 @@
-"""Runs the Python examples in the manual."""
+"""Runs the examples in the manual."""
+
+import shlex
 
 import pytest
 from sybil import Sybil
-from sybil.parsers.markdown import PythonCodeBlockParser
+from sybil.parsers.markdown import CodeBlockParser, PythonCodeBlockParser
+
+from edgegauge.cli import run
 
 
 @pytest.fixture(scope="module")
@@ -12,4 +16,12 @@ def empty_folder(tmp_path_factory):
         yield
 
 
-pytest_collect_file = Sybil([PythonCodeBlockParser()], patterns=["*.md"], fixtures=["empty_folder"]).pytest()
+def run_commands(example):
+    """Blocks marked bash are run; those marked sh need outside data or a person."""
+    for line in example.parsed.replace("\\\n", " ").splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        assert (program, run(arguments)) == ("edgegauge", 0), line
+
+
+parsers = [PythonCodeBlockParser(), CodeBlockParser("bash", run_commands)]
+pytest_collect_file = Sybil(parsers, patterns=["*.md"], fixtures=["empty_folder"]).pytest()

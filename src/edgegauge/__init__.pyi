@@ -1,3 +1,4 @@
+from . import statistical as statistical
 from .boundary.result import BenchResult as BenchResult
 from .core.errors import InputError as InputError
 from .core.version import __version__ as __version__
@@ -7,6 +8,9 @@ from .detectors.settings import tunable as tunable
 from .forecast.database import Database as Database
 from .forecast.database import load_database as load_database
 from .grading.server import grade as grade
+from .learning.findings import CueStudy as CueStudy
+from .learning.model import Model as Model
+from .learning.model import load_model as load_model
 from .quality.earlier import Measures as Measures
 from .quality.pooling import Quality as Quality
 from .quality.sweep import Curve as Curve
@@ -19,9 +23,11 @@ from .workflows.bench import bench as bench
 from .workflows.bench import human_agreement as human_agreement
 from .workflows.compare import compare as compare
 from .workflows.consensus import Consensus as Consensus
+from .workflows.cues import cues as cues
 from .workflows.detect import detect as detect
 from .workflows.detect import detect_folder as detect_folder
 from .workflows.fit import fit as fit
+from .workflows.learn import learn as learn
 from .workflows.measures import coherence as coherence
 from .workflows.meter import Benchmark as Benchmark
 from .workflows.predict import Forecast as Forecast
@@ -32,3 +38,5 @@ from .workflows.score import score as score
 from .workflows.score import sweep as sweep
 from .workflows.study import study as study
 from .workflows.synth import synth as synth
+from .workflows.tune import Tuning as Tuning
+from .workflows.tune import tune as tune

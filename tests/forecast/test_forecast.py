@@ -3,14 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
 from scipy.ndimage import binary_dilation
 
 import edgegauge as eg
 from edgegauge.forecast.database import SHIPPED
-from edgegauge.forecast.pruning import worth_keeping
 from edgegauge.quality.weights import DEFAULT_WEIGHTS
-from tests.helpers import load, randoms, save
+from tests.helpers import load, save
 
 SMALL = {"blurs": [1, 3], "snrs": [4, 16], "noises": [1, 3, (1, 1)], "seeds": 2}
 
@@ -18,16 +16,6 @@ SMALL = {"blurs": [1, 3], "snrs": [4, 16], "noises": [1, 3, (1, 1)], "seeds": 2}
 @pytest.fixture(scope="module")
 def database():
     return eg.study(["sobel", "canny"], **SMALL)
-
-
-@given(randoms)
-def test_pruning_costs_no_more_than_its_slack_for_any_weights(random):
-    terms, slack = np.cumsum(random.normal(size=(6, 60)), axis=1).round(1) / 20, random.choice([0, 0.02])
-    kept = worth_keeping(terms, 7, slack)
-    weights = np.column_stack([random.dirichlet([0.3] * 5, 500), random.exponential(3, 500)])
-    assert kept[0] == 7
-    assert ((weights @ terms).max(axis=1) - (weights @ terms[:, kept]).max(axis=1)).max() <= slack + 1e-9
-    assert not any((terms[:, [row]] < terms).all(axis=0).any() for row in kept[1:])
 
 
 def test_a_study_is_the_same_on_any_executor_and_survives_its_file(database, tmp_path):

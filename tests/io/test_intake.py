@@ -1,8 +1,6 @@
 """Every form that an input may take, for `score` and for `bench` alike."""
 
-import struct
 import sys
-import zlib
 from types import SimpleNamespace
 
 import cv2
@@ -13,7 +11,7 @@ from PIL import Image
 from scipy.io import savemat
 
 import edgegauge as eg
-from tests.helpers import load, save
+from tests.helpers import claim_huge_size, load, save
 
 SCENE = eg.scene("clutter", size=(60, 80), blur=1, snr=4, seed=2)
 TRUTH = SCENE.truth
@@ -231,11 +229,6 @@ def test_polarity_is_judged_by_the_folder(figure, folders):
         save(folders[0] / f"{name}.png", edges)
         save(folders[1] / f"{name}.png", TRUTH)
     assert figure(*folders, **({"nms": False} if figure(EDGES, TRUTH) == eg.bench(EDGES, TRUTH).ods else {})) > 0
-
-
-def claim_huge_size(path):
-    header = b"IHDR" + struct.pack(">IIBBBBB", 20_000, 20_000, 8, 0, 0, 0, 0)
-    path.write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\x0d" + header + struct.pack(">I", zlib.crc32(header)))
 
 
 def truncate(path):

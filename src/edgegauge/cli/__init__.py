@@ -9,14 +9,17 @@ from cyclopts import App, CycloptsError, Parameter
 
 from edgegauge.cli.bench import bench
 from edgegauge.cli.compare import compare
+from edgegauge.cli.cues import cues
 from edgegauge.cli.detect import detect
 from edgegauge.cli.fit import fit
 from edgegauge.cli.grade import grade
+from edgegauge.cli.learn import learn
 from edgegauge.cli.predict import predict
 from edgegauge.cli.score import score
 from edgegauge.cli.study import study
 from edgegauge.cli.synth import synth
 from edgegauge.cli.terminal import tell
+from edgegauge.cli.tune import tune
 from edgegauge.core.errors import InputError
 from edgegauge.core.files import abandon_writes
 from edgegauge.core.version import __version__
@@ -31,7 +34,20 @@ app = App(
     default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
     result_action="return_none",
 )
-_COMMANDS: tuple[Callable[..., None], ...] = (compare, score, bench, detect, predict, study, synth, grade, fit)
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    compare,
+    score,
+    bench,
+    detect,
+    tune,
+    predict,
+    study,
+    synth,
+    grade,
+    fit,
+    cues,
+    learn,
+)
 for position, command in enumerate(_COMMANDS):
     app.command(command, sort_key=position)
 
@@ -58,6 +74,8 @@ def main() -> None:
     """The entry point."""
     # As with `python -m`, module:function is looked for in the working folder too, but last.
     sys.path.append(os.getcwd())  # noqa: PTH109
+    # Our own threads share out the cores; more inside each matrix product would only fight them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = [FAILED]
     # The work runs beside the main thread, which stays free to take Ctrl-C even during a long kernel.
     worker = threading.Thread(target=lambda: status.append(run(sys.argv[1:])), daemon=True)

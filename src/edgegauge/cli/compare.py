@@ -14,6 +14,7 @@ def compare(
     detector: list[str] | None = None,
     maps: list[str] | None = None,
     rank_by: Literal["eqs", "ods"] = "eqs",
+    tune: bool = False,
     out: Path = Path("edgegauge-report"),
     invert: Invert = None,
     scoring: ScoreOptions = ScoreOptions(),
@@ -34,6 +35,8 @@ def compare(
         NAME=DIR: edge maps that you made yourself. Repeat it for several.
     rank_by
         The quality score, or the boundary benchmark's F.
+    tune
+        Search each detector's settings first, and rank them on held-out images.
     out
         The folder for report.html and the tables.
     """
@@ -48,6 +51,7 @@ def compare(
             detector,
             maps=folders,
             rank_by=rank_by,
+            tune=tune,
             invert=invert,
             executor=executor,
             **vars(scoring),

@@ -11,7 +11,7 @@ def detect(
     /,
     *,
     out: Path,
-    detector: str = "canny",
+    detector: str = "learned",
     threshold: float | Literal["auto"] | None = None,
     nms: bool = False,
     format: Literal["png", "npy"] = "png",

@@ -55,6 +55,28 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     return numba.void(array, index), emit
 
 
+@intrinsic(prefer_literal=True)
+def weighted_runs(typing_context: Any, values: Any, starts: Any, weights: Any, length: Any) -> Any:
+    """Inside a kernel, the weighted sum of short runs of a flat float32 array, as a tuple of constant `length`.
+
+    Numba does not vectorise a loop this short by itself.
+    """
+    vector = ir.VectorType(ir.FloatType(), length.literal_value)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data, total = context.make_array(signature.args[0])(context, builder, arguments[0]).data, None
+        for start, weight in zip(*(cgutils.unpack_tuple(builder, part) for part in arguments[1:3])):
+            run = builder.load(builder.bitcast(builder.gep(data, [start]), vector.as_pointer()), align=4)
+            first = builder.insert_element(vector(None), weight, cgutils.int32_t(0))
+            everywhere = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, vector.count)(None))
+            term = builder.fmul(run, everywhere)
+            total = term if total is None else builder.fadd(total, term)
+        parts = [builder.extract_element(total, cgutils.int32_t(position)) for position in range(vector.count)]
+        return context.make_tuple(builder, signature.return_type, parts)
+
+    return numba.types.UniTuple(numba.float32, vector.count)(values, starts, weights, length), emit
+
+
 class _CompileNotice(event.Listener):
     announced = False
 

@@ -1,5 +1,6 @@
 """The one seam through which work over many images reaches an executor."""
 
+import math
 import os
 import signal
 import sys
@@ -9,7 +10,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import ContextVar
+from functools import partial
+from heapq import nlargest
 from typing import TypeVar
+
+from edgegauge.core.errors import InputError
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -28,6 +33,11 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def local(executor: Executor | None) -> Executor | None:
+    """The executor if its workers share this process's memory; otherwise None, which means our own threads."""
+    return executor if isinstance(executor, ThreadPoolExecutor) else None
 
 
 def process_pool(workers: int) -> Executor:
@@ -56,10 +66,26 @@ def _serve_parent() -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
+def memory_budget() -> float:
+    """The bytes that tasks in flight may take together: EDGEGAUGE_MEMORY_GB, or most of what is free."""
+    import psutil
+
+    if text := os.environ.get("EDGEGAUGE_MEMORY_GB"):
+        try:
+            return float(text) * 1e9
+        except ValueError as error:
+            raise InputError(f"EDGEGAUGE_MEMORY_GB must be a number, not {text!r}") from error
+    return 0.7 * psutil.virtual_memory().available
+
+
 def map_in_order(
-    task: Callable[[Item], Outcome], items: Sequence[Item], executor: Executor | None, label: str
+    task: Callable[[Item], Outcome],
+    items: Sequence[Item],
+    executor: Executor | None,
+    label: str,
+    bytes_for: Callable[[Item], float] | None = None,
 ) -> Iterator[Outcome]:
-    """Yield `task(item)` in the order of `items`, with only a few in flight.
+    """Yield `task(item)` in the order of `items`, with only a few in flight, and no more than fit in memory.
 
     The fixed order makes sums the same on any executor, and the window keeps memory flat.
     Tasks must pickle, so that they can cross to other processes.
@@ -70,14 +96,20 @@ def map_in_order(
         yield task(items[0])
         report(label, 1, 1)
         return
-    pending: deque[Future[Outcome]] = deque()
+    pending: deque[tuple[Future[Outcome], float]] = deque()
     with ExitStack() as cleanup:
         executor = executor or cleanup.enter_context(ThreadPoolExecutor(usable_cores()))
-        cleanup.callback(lambda: [future.cancel() for future in pending])
-        window = _QUEUED_PER_WORKER * getattr(executor, "_max_workers", _WORKERS_OF_UNKNOWN_EXECUTOR)
+        cleanup.callback(lambda: [future.cancel() for future, _ in pending])
+        # Only the standard pools tell their size, and only they are known to share this machine's memory.
+        workers = getattr(executor, "_max_workers", None)
+        window = _QUEUED_PER_WORKER * (workers or _WORKERS_OF_UNKNOWN_EXECUTOR)
+        budget = memory_budget() if workers and bytes_for and len(items) > 1 else math.inf
         for done in range(len(items)):
             for item in items[done + len(pending) : done + window]:
-                pending.append(executor.submit(task, item))
-            outcome = pending.popleft().result()
+                need = bytes_for(item) if bytes_for and budget < math.inf else 0
+                if pending and sum(nlargest(workers or 1, [need, *(size for _, size in pending)])) > budget:
+                    break
+                pending.append((executor.submit(partial(task, item)), need))
+            outcome = pending.popleft()[0].result()
             report(label, done + 1, len(items))
             yield outcome

@@ -3,6 +3,7 @@
 Each is scaled so that a sharp upright step from black to white has strength 0.5, and is cut off at 1.
 """
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -59,12 +60,23 @@ def haralick(image: Array, *, size: int = 7, strength: str = "slope", colour: bo
 
 
 @tunable(sigma=Range(0.6, 6, log=True), ratio=Range(0.2, 1), colour=_BOTH)
-def canny(image: Array, *, sigma: float = 1.4, ratio: float = 0.5, colour: bool = True) -> Array:
-    """Each pixel's strength is the highest high threshold that keeps it, with low = `ratio` x high."""
+def canny(image: Array, *, sigma: float = 1.4, ratio: float = 0.5, colour: bool = True, track: float = 0.0) -> Array:
+    """Each pixel's strength is the highest high threshold that keeps it, with low = `ratio` x high.
+
+    With `track`, edges are detected at that coarser scale, and followed through its halvings down to `sigma`.
+    """
     require_number("sigma", sigma, 0, _MAX_SIGMA)
     require_number("ratio", ratio, 0.01, 1)
-    crest = _gradient_crest(image if colour else luminance(image), _gain(_gradient_crest, sigma), sigma)
-    return _cut_off(hysteresis_strength(crest, ratio) if ratio < 1 else crest)
+    require_number("track", track, 0, _MAX_SIGMA)
+    image, scale = image if colour else luminance(image), max(track, sigma)
+    crest = _gradient_crest(image, _gain(_gradient_crest, scale), scale)
+    strength = hysteresis_strength(crest, ratio) if ratio < 1 else crest
+    while scale > sigma:
+        band = cv2.dilate(strength, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * math.ceil(scale) + 1,) * 2))
+        scale = scale / 2 if scale / 2 > max(1.25 * sigma, 0.5) else sigma
+        # A finer ridge takes the strength of the band that it lies in, if it passes the low threshold itself.
+        strength = np.minimum(band, _gradient_crest(image, _gain(_gradient_crest, scale), scale) / np.float32(ratio))
+    return _cut_off(strength)
 
 
 def _gradient(grey: Array, gain: float, mask: str, absolute: bool, sigma: float) -> Array:

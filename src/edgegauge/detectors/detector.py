@@ -10,6 +10,7 @@ import numpy as np
 from edgegauge.core.arrays import Array, as_image, as_strength
 from edgegauge.core.errors import InputError
 from edgegauge.detectors import classic
+from edgegauge.detectors.opencv import opencv_canny
 from edgegauge.detectors.settings import Setting, defaults_of, format_settings, parse_settings
 from edgegauge.ops.levels import at_threshold
 from edgegauge.ops.suppression import RECIPES
@@ -29,11 +30,18 @@ class Detector:
     trusted: bool = field(default=False, repr=False)
     #: The threshold that `threshold="auto"` means, where the detector knows one.
     natural_threshold: float | None = field(default=None, repr=False)
-    #: What to type to get this detector again; by default its name.
+    #: What to type to get this detector again, and to get it without its settings; by default its name.
     source: str = ""
+    origin: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "source", self.source or self.name)
+        object.__setattr__(self, "origin", self.origin or self.source)
+
+    @property
+    def ranges(self) -> Mapping[str, Any]:
+        """Where its function declares that each setting should be searched."""
+        return getattr(getattr(self.function, "func", self.function), "tuning_ranges", {})
 
     def __call__(self, image: Any) -> Array:
         """Detect edges in an array or a tensor."""
@@ -50,7 +58,7 @@ class Detector:
         if not settings:
             return self
         merged = {**self.settings, **settings}
-        name = f"{self.source.removesuffix(':' + format_settings(self.settings))}:{format_settings(merged)}"
+        name = f"{self.origin}:{format_settings(merged)}"
         changed = replace(self, name=name, source=name, settings=merged)
         if self.trusted:
             changed._check_settings()
@@ -95,10 +103,11 @@ _FUNCTIONS: dict[str, Callable[..., Array]] = {
     "canny": classic.canny,
 }
 CLASSIC = {name: Detector(name, function, trusted=True) for name, function in _FUNCTIONS.items()}
-#: Further names, for use with a size of one's own.
+#: With further names, which `compare` leaves out by default.
 FAMILIES = CLASSIC | {
     "dog": Detector("dog", classic.difference_of_gaussians, trusted=True),
     "haralick": Detector("haralick", classic.haralick, trusted=True),
+    "opencv-canny": Detector("opencv-canny", opencv_canny, threshold=1.0, trusted=True),
 }
 THESIS_DETECTORS = tuple(CLASSIC)[:10]
 

@@ -61,6 +61,17 @@ def parse_settings(text: str) -> dict[str, Setting]:
     return settings
 
 
+def parse_range(text: str) -> tuple[str, Range | list[Setting]]:
+    """Read NAME=LOW..HIGH or NAME=A,B,C."""
+    name, _, values = text.partition("=")
+    if not (name and values):
+        raise InputError(f"cannot read the range {text!r}. Write it as sigma=0.5..4 or size=3,5,7")
+    low, dots, high = values.partition("..")
+    if dots:
+        return name, Range(_parse_value(low), _parse_value(high))  # type: ignore[arg-type]
+    return name, [_parse_value(value.strip()) for value in values.split(",")]
+
+
 def format_settings(settings: Mapping[str, Setting]) -> str:
     """The text that `parse_settings` reads back."""
     return ",".join(

@@ -9,16 +9,17 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.detectors.detector import Detector, built_in
 from edgegauge.forecast.database import load_database
-from edgegauge.forecast.measurement import FITS, LEAST_SIDE, NO_EDGE, Measurement, measure
+from edgegauge.forecast.measurement import FITS, LEAST_SIDE, MISFIT, NO_EDGE, Measurement, measure
 from edgegauge.forecast.noise import Noise, measure_noise
 from edgegauge.forecast.predictor import Conditions, expectations
 from edgegauge.forecast.trials import MARGIN, THRESHOLD, Layout, layouts, run_trial
+from edgegauge.learning.model import Model, load_model
 from edgegauge.ops.filters import blurred, luminance
 from edgegauge.quality.sweep import ScoreSettings
 from edgegauge.quality.weights import DEFAULT_WEIGHTS
 from edgegauge.scenes.imaging import unit_noise
 
-_FOR_PHOTOGRAPHS = "canny:sigma=2"
+_FOR_THE_REST = "canny:sigma=2"
 _NOISE_SIDE = 192
 _COLOUR_SAMPLE_SIDE = 1024
 _ABOVE_NOISE = 1.25
@@ -30,6 +31,16 @@ class Choice:
 
     detector: Detector
     reason: str
+
+
+def learned() -> Detector:
+    """The built-in detector `learned`."""
+    return model_detector(load_model(), "learned", "learned")
+
+
+def model_detector(model: Model, name: str, source: str) -> Detector:
+    """A model as a detector that knows its own threshold."""
+    return Detector(name, model.strength, trusted=True, natural_threshold=model.threshold, source=source)
 
 
 def conditions_of(measurement: Measurement) -> Conditions:
@@ -47,10 +58,15 @@ def as_measured(name: str, image: Array) -> str:
 
 
 def choose_detector(image: Array) -> Choice:
-    """The detector and threshold that the shipped database expects to score best."""
+    """The detector and threshold that the shipped database expects to score best.
+
+    An image that the database does not describe, as most photographs are, gets the learned detector.
+    """
     measurement = _measure(image)
-    if measurement is None or measurement.status != FITS:
-        return _choose_threshold(built_in(_FOR_PHOTOGRAPHS), image, "the image", measurement)
+    if measurement and measurement.status == MISFIT:
+        return Choice(replace(learned(), threshold=learned().natural_threshold), "not plain steps under noise")
+    if measurement is None or measurement.status == NO_EDGE:
+        return _choose_threshold(built_in(_FOR_THE_REST), image, "the image", measurement)
     at = conditions_of(measurement)
     # A gradient's band widens with contrast, so only detectors that mark a single line are safe on a whole image.
     ranked = expectations(load_database(), at, DEFAULT_WEIGHTS, nearest=False)

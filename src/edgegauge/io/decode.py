@@ -1,6 +1,7 @@
 """Files to arrays, in the type that they were saved in. Colour is RGB, and JPEGs are turned upright."""
 
 import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,14 @@ def read_file(path: Path, variables: tuple[str, ...] = ()) -> Array | dict[str, 
             return np.array(mapped)
     with reading(path, "image"):
         return _read_picture(path)
+
+
+def likely_pixels(path: Path) -> int:
+    """A file's pixels, from its header; for an array file, or a damaged one, a guess from its length."""
+    with suppress(Exception), path.open("rb") as file:
+        width, height = imagesize.get(file) if path.suffix.lower() not in (".npy", ".mat") else (-1, -1)
+        return width * height if width > 0 else path.stat().st_size
+    return 0
 
 
 def _check_shape(shape: tuple[int, ...], path: Path) -> None:

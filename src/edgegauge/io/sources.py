@@ -1,5 +1,6 @@
 """Listing what the user gave (files, folders, arrays or batches) and pairing it by name."""
 
+import math
 import os
 import unicodedata
 from collections import defaultdict
@@ -12,7 +13,7 @@ import numpy as np
 
 from edgegauge.core.arrays import is_tensor
 from edgegauge.core.errors import InputError, refuse_all
-from edgegauge.io.decode import SUFFIXES, is_jpeg
+from edgegauge.io.decode import SUFFIXES, is_jpeg, likely_pixels
 
 Role = Literal["image", "edge map", "truth"]
 _NAMES_SHOWN = 20
@@ -32,6 +33,10 @@ class Source:
         """The files behind it."""
         parts = self.content if isinstance(self.content, list | tuple) else [self.content]
         return [Path(part) for part in parts if is_path(part)]
+
+    def likely_pixels(self) -> int:
+        """Its size, found without decoding it."""
+        return max(map(likely_pixels, self.paths()), default=math.prod(getattr(self.content, "shape", ())))
 
 
 @dataclass(frozen=True)
@@ -124,11 +129,14 @@ def _list_named(value: Any, role: Role) -> Listing:
         return _list_folder(path, role)
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
-    return Listing(role, [Source(_stem(path.stem), str(path), path)], single=True)
+    return Listing(role, [Source(_stem(path.stem), str(path), path.absolute())], single=True)
 
 
 def _source(name: str, content: Any, role: Role) -> Source:
-    return Source(name, str(content) if is_path(content) else f"{role} {name}", content)
+    # Absolute, because a worker on a cluster has a working folder of its own.
+    if is_path(content):
+        return Source(name, str(content), Path(content).absolute())
+    return Source(name, f"{role} {name}", content)
 
 
 def _list_sequence(value: Any, role: Role) -> Listing:
@@ -182,7 +190,7 @@ def _list_folder(folder: Path, role: Role) -> Listing:
                 found[_stem(entry.stem)].append(entry)
         elif role == "truth" and (maps := [m for m in _readable_files(entry) if m.suffix.lower() in SUFFIXES]):
             found[_stem(entry.name)].append(entry)
-            annotators[entry] = maps
+            annotators[entry] = [path.absolute() for path in maps]
     if not found:
         raise InputError(f"{folder}: holds no {role} files. It should hold PNG, TIFF, BMP, PGM, JPEG, .npy or .mat.")
     sources, shadowed, problems = [], [], []
@@ -193,7 +201,7 @@ def _list_folder(folder: Path, role: Role) -> Listing:
         elif len(paths) > 1:
             shadowed.append(lossless[0].name)
         chosen = (lossless or paths)[0]
-        sources.append(Source(name, str(chosen), annotators.get(chosen, chosen)))
+        sources.append(Source(name, str(chosen), annotators.get(chosen, chosen.absolute())))
     refuse_all(problems)
     notes = [f"{name_some(shadowed, 3)}: the lossless file is used, not the JPEG beside it."] if shadowed else []
     return Listing(role, sources, notes=notes)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
-import cv2
 import numpy as np
 
 from edgegauge.core.arrays import Array
@@ -51,13 +50,6 @@ class Measures:
 
 def _ratio(part: float, whole: float) -> float:
     return float(part / whole) if whole else math.nan
-
-
-def distance_to(mask: Array) -> Array:
-    """Each pixel's exact distance to the nearest marked one; infinite if there is none."""
-    if not mask.any():
-        return np.full(mask.shape, np.inf, np.float32)
-    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
 
 
 def _squared_distance(truth: PreparedTruth, shape: tuple[int, ...]) -> Array:

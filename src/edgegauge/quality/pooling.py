@@ -1,17 +1,21 @@
 """From the curves of one or many images to the score at the best shared threshold."""
 
-from dataclasses import dataclass, field
+import weakref
+from dataclasses import dataclass
+from itertools import chain
+from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
-from edgegauge.core.arrays import Array
 from edgegauge.core.results import Result, detail
 from edgegauge.quality.earlier import Measures
 from edgegauge.quality.sweep import Curve, ScoreSettings, best_position
 from edgegauge.quality.table import DistributionTable
 
+_SCORE_BYTES_IN_MEMORY = 1 << 19
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class ImageQuality:
     """One image's score at the shared threshold, and at its own best."""
 
@@ -49,36 +53,41 @@ class Quality(Result):
     tables: tuple[DistributionTable, ...] = detail(default=())
 
 
-@dataclass
 class CurvePool:
-    """Gathers curves that share their thresholds, keeping one row of scores for each image."""
+    """Gathers curves that share their thresholds. Each image's scores wait on disk, so that memory stays flat."""
 
-    names: list[str] = field(default_factory=list)
-    _scores: list[Array] = field(default_factory=list)
-    _with_truth: int = 0
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self._scores = SpooledTemporaryFile(_SCORE_BYTES_IN_MEMORY)  # noqa: SIM115 (closed with the pool)
+        weakref.finalize(self, self._scores.close)
+        self._with_truth = 0
 
     def add(self, name: str, curve: Curve) -> None:
         """Take in one image."""
+        has_truth = not np.isnan(curve.indices[0, 0])
         if not self.names:
-            self._first = curve
-            self._indices, self._terms = np.zeros_like(curve.indices), np.zeros_like(curve.terms)
+            self._first, self._terms, self._indices = curve, curve.terms, curve.indices
+        else:
+            self._scores.write(curve.eqs.tobytes())
+            self._terms = self._terms + curve.terms
+            if has_truth:
+                self._indices = self._indices + curve.indices if self._with_truth else curve.indices
         self.names.append(name)
-        self._scores.append(curve.eqs.astype(np.float32))
-        self._terms += curve.terms
-        if not np.isnan(curve.indices[0, 0]):
-            self._indices += curve.indices
-            self._with_truth += 1
+        self._with_truth += has_truth
 
     def mean_curve(self) -> Curve:
         """The mean over the images."""
-        indices = self._indices / self._with_truth if self._with_truth else self._indices + np.nan
+        if len(self.names) == 1:
+            return self._first
+        indices = self._indices / max(self._with_truth, 1)
         return Curve(self._first.thresholds, self._first.settings, indices, self._terms / len(self.names))
 
-    def quality(self) -> Quality:
-        """The result at the threshold with the best mean score."""
+    def quality(self, threshold: float | None = None) -> Quality:
+        """The result at one of the thresholds; by default the one with the best mean score."""
         curve = self.mean_curve()
-        best = best_position(curve.eqs)
-        rows = self._scores if len(self.names) > 1 else [curve.eqs]
+        best = best_position(curve.eqs) if threshold is None else int(np.searchsorted(curve.thresholds, threshold))
+        self._scores.seek(0)
+        rows = chain([self._first.eqs], (np.frombuffer(self._scores.read(curve.eqs.nbytes)) for _ in self.names[1:]))
         per_image = tuple(
             ImageQuality(name, float(row[best]), float(row.max()), float(curve.thresholds[best_position(row)]))
             for name, row in zip(self.names, rows)

@@ -9,9 +9,11 @@ from edgegauge.core.files import PathLike, write_whole
 from edgegauge.core.results import Result
 from edgegauge.forecast.database import Database
 from edgegauge.io.outputs import check_out_folder
+from edgegauge.learning.findings import CueStudy
 from edgegauge.quality.weights import WeightsLike, as_weights
 from edgegauge.report.benchmark import read_curves, write_benchmark
 from edgegauge.report.comparison import write_comparison
+from edgegauge.report.cues import write_cues
 from edgegauge.report.page import render
 from edgegauge.report.study import write_study
 from edgegauge.workflows.consensus import Consensus
@@ -39,6 +41,8 @@ def write_report(
         return write_comparison(result, Path(out))
     if isinstance(result, Consensus):
         return write_whole(Path(out) / "report.html", render("consensus.html", result=result))
+    if isinstance(result, CueStudy):
+        return write_cues(result, Path(out))
     if isinstance(result, Database):
         return write_study(result, Path(out), as_weights(weights))
     raise InputError(f"there is no report for a {type(result).__name__}")

@@ -62,16 +62,21 @@ class BenchPlan:
 
     def result(self, counted: Sequence[Counted], **details: Any) -> BenchResult:
         """Gather the images' counts."""
-        radii = [image.radius_px for image in counted]
-        crisp = [image.crispness for image in counted if image.crispness is not None]
+        names, counts, radii, crispness = zip(*counted)
+        crisp = [value for value in crispness if value is not None]
+        return self.result_of(
+            names, np.array(counts), radii, crispness=float(np.mean(crisp)) if crisp else None, **details
+        )
+
+    def result_of(self, names: Sequence[str], counts: Array, radii: Sequence[float], **details: Any) -> BenchResult:
+        """The result of (images, thresholds, 4) counts."""
         return BenchResult(
             protocol=self.protocol.name,
             radius_px=(min(radii), max(radii)),
             nms=self.recipe.name if self.recipe else None,
-            crispness=float(np.mean(crisp)) if crisp else None,
-            names=tuple(image.name for image in counted),
+            names=tuple(names),
             thresholds=self.thresholds,
-            counts=np.array([image.counts for image in counted]),
+            counts=counts,
             **details,
         )
 

@@ -1,9 +1,9 @@
 """Paired inputs and truths, read one image at a time on an executor."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +19,7 @@ from edgegauge.io.truths import TruthReader
 Outcome = TypeVar("Outcome")
 Reader = Callable[[Source, list[str]], Any]
 Row = tuple[Source, ...]
+_BYTES_PER_PIXEL = 200
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,17 @@ class Dataset:
         listing = list_sources(images, "image")
         return cls.paired([listing], [read_image], truth, truth_reader or TruthReader(), subset, executor)
 
+    def require_held_out(self) -> None:
+        """Refuse a data set from which no image with truth can be held out."""
+        if len(self) < 2 or not isinstance(self.readers[-1], TruthReader):
+            raise InputError(
+                "figures are held out by image, so at least two images with truth are needed; five are enough"
+            )
+
+    def part(self, positions: Iterable[int]) -> "Dataset":
+        """Some of the rows. What reading them turns up is noted here too."""
+        return replace(self, rows=[self.rows[position] for position in positions])
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -105,10 +117,9 @@ class Dataset:
         """Read each row and do `work` on it. One bad file brings a list of all the bad files."""
         chosen = [(position, self.rows[position]) for position in positions or range(len(self))]
         task = partial(_read_and_work, self.readers, work)
+        outcomes = map_in_order(task, chosen, self.executor, label, lambda numbered: bytes_for(numbered[1]))
         try:
-            for (_, row), (outcome, notes) in zip(
-                chosen, map_in_order(task, chosen, self.executor, label), strict=True
-            ):
+            for (_, row), (outcome, notes) in zip(chosen, outcomes, strict=True):
                 for note in notes:
                     self._noted[note][row[0].name] = None
                 yield outcome
@@ -118,13 +129,18 @@ class Dataset:
 
     def check(self) -> None:
         """Read everything once, and refuse with every problem found."""
-        found = map_in_order(partial(_problems, self.readers), self.rows, self.executor, "Checking files")
+        found = map_in_order(partial(_problems, self.readers), self.rows, self.executor, "Checking files", bytes_for)
         refuse_all(problem for problems in found for problem in problems)
 
     def notes(self) -> tuple[str, ...]:
         """Announce what reading has turned up."""
         about_files = [f"{name_some(list(names), 3)}: {note}" for note, names in self._noted.items()]
         return announce([*self.general_notes, *about_files])
+
+
+def bytes_for(row: Row) -> int:
+    """Roughly the most memory that any job on one row takes."""
+    return _BYTES_PER_PIXEL * max(source.likely_pixels() for source in row)
 
 
 def read_row(readers: Sequence[Reader], position: int, row: Row, notes: list[str]) -> Example:

@@ -16,7 +16,7 @@ from edgegauge.io.outputs import check_out_folder, check_outputs, encode_map
 from edgegauge.workflows import resolve
 from edgegauge.workflows.dataset import Dataset, Example
 
-DEFAULT_DETECTOR = "canny"
+DEFAULT_DETECTOR = resolve.LEARNED
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,16 @@ class Entrant:
     name: str
     detector: Detector | None = None
     column: int = 0
+    #: After tuning: the threshold to score at; and for each fold of the images, what stands in for this entrant
+    #: there, with the factor that brings its own threshold to that one.
+    fixed_threshold: float | None = None
+    stand_ins: tuple[tuple["Entrant", float], ...] = ()
 
     def strength(self, example: Example) -> Array:
         """Its map of one image."""
+        if self.stand_ins:
+            stand_in, factor = self.stand_ins[example.position % len(self.stand_ins)]
+            return stand_in.strength(example) * factor
         if self.detector is None:
             return example.inputs[self.column]
         return self.detector.run(example.inputs[0], example.label)

@@ -13,9 +13,10 @@ from edgegauge.core.results import Result
 from edgegauge.io.maps import MapReader, read_image
 from edgegauge.io.sources import list_sources
 from edgegauge.io.truths import TruthReader
+from edgegauge.ops.distance import distance_to
 from edgegauge.ops.levels import at_threshold
 from edgegauge.quality.coherence import gradient_directions, kitchen_rosenfeld
-from edgegauge.quality.earlier import Measures, against_truth, distance_to
+from edgegauge.quality.earlier import Measures, against_truth
 from edgegauge.quality.sweep import ScoreSettings, best_position
 from edgegauge.workflows.dataset import Dataset, Example
 from edgegauge.workflows.survey import survey_maps

@@ -117,7 +117,7 @@ class Benchmark:
         if names is None:
             return [""] * count
         listed = names.tolist() if hasattr(names, "tolist") else names
-        listed = listed if isinstance(listed, list | tuple) else [listed]
+        listed = listed if isinstance(listed, list | tuple | range) else [listed]
         if len(listed) != count:
             raise InputError(f"got {len(listed)} names for {count} edge maps")
         return [str(name) for name in listed]

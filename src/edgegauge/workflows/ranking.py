@@ -79,6 +79,8 @@ class Ranking(Result):
 
     detectors: tuple[Standing, ...]
     rank_by: str
+    #: Whether each detector was tuned, and scored on images that its tuning had not seen.
+    tuned: bool
     images: int
     settings: ScoreSettings
     skipped: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ from edgegauge.core.parallel import map_in_order
 from edgegauge.io.maps import MapReader, Segmentations, bright_share, read_stored_map
 from edgegauge.io.sources import Source, is_path
 from edgegauge.ops.quantiles import StrengthSample
-from edgegauge.workflows.dataset import Dataset
+from edgegauge.workflows.dataset import Dataset, bytes_for
 
 # Uniform noise is half bright, and an inverted edge map far more.
 _INVERTED_SHARE = 0.6
@@ -122,7 +122,10 @@ def survey_maps(
 
 
 def _survey_with(reader: MapReader, sampled: bool, sources: list[Source], dataset: Dataset) -> Survey:
-    return sum(map_in_order(partial(_look, reader, sampled), sources, dataset.executor, "Reading maps"), Survey())
+    task = partial(_look, reader, sampled)
+    return sum(
+        map_in_order(task, sources, dataset.executor, "Reading maps", lambda source: bytes_for((source,))), Survey()
+    )
 
 
 def _look(reader: MapReader, sampled: bool, source: Source) -> Survey:

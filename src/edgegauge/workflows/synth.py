@@ -51,7 +51,7 @@ def synth(
         scenes[f"{shape}-blur{blur:g}-snr{snr:g}-noise{noise}-seed{seed + position}"] = arguments
     out = Path(out)
     check_outputs([out / "scenes.json", out / "images" / "scene.png", out / "truth" / "scene.png"])
-    for _ in map_in_order(partial(_write_scene, out), list(scenes.items()), executor, "Drawing"):
+    for _ in map_in_order(partial(_write_scene, out.absolute()), list(scenes.items()), executor, "Drawing"):
         pass
     synthesis = Synthesis(len(scenes), out, scenes)
     write_whole(out / "scenes.json", json.dumps({"scenes": plain(scenes), "version": synthesis.version}, indent=1))

@@ -1,0 +1,1 @@
+"""Every figure in the docs, each beside its peer."""

@@ -1,0 +1,1 @@
+"""Statistical edge detection: cues, their distributions on and off edges, and detectors built from them."""

@@ -1,0 +1,58 @@
+"""The learned detectors' kernels in plain NumPy."""
+
+import numpy as np
+from scipy import ndimage
+
+
+def table_totals(cues, cut_cues, thresholds, values):
+    totals = np.zeros(cues.shape[1])
+    for chosen, limits, table in zip(cut_cues, thresholds, values):
+        totals += table[2 ** np.arange(len(chosen))[::-1] @ (cues[chosen] > limits[:, None])]
+    return totals
+
+
+def boosted_table(bins, targets, cuts, rate, penalty):
+    """One greedy table, from even odds."""
+
+    def sums(cells):
+        return np.bincount(cells, targets - 0.5, 2**cuts), np.bincount(cells, None, 2**cuts) / 4
+
+    def gain(cut):
+        slope, curvature = sums(2 * cells + (bins[cut[0]] > cut[1]))
+        return (slope**2 / (curvature + penalty / 5)).sum()
+
+    cells, chosen = np.zeros(len(targets), int), []
+    for _ in range(cuts):
+        chosen.append(max(np.ndindex(len(bins), 31), key=gain))
+        cells = 2 * cells + (bins[chosen[-1][0]] > chosen[-1][1])
+    slope, curvature = sums(cells)
+    return chosen, rate * slope / (curvature + penalty)
+
+
+def read(channels, frames, level, across, along):
+    y, x, normal_y, normal_x = frames
+    at = np.array([y + across * normal_y + along * normal_x, x + across * normal_x - along * normal_y]) / 2**level
+    return [ndimage.map_coordinates(channel, at, order=1, mode="nearest") for channel in channels.transpose(2, 0, 1)]
+
+
+def oriented_slope(lab):
+    dy, dx = (part[1:-1, 1:-1] for part in np.gradient(np.pad(lab, ((1, 1), (1, 1), (0, 0)), "edge"), axis=(0, 1)))
+    doubled = ((dx + 1j * dy) ** 2).sum(axis=2)
+    size = np.sqrt((dx**2 + dy**2).sum(axis=2))
+    return np.array([size, doubled.real / size, doubled.imag / size])
+
+
+def links(frames, chance):
+    count = frames.shape[1]
+    tangents, following = np.array([frames[3], -frames[2]]).T, np.full(2 * count + 1, 2 * count)
+    for node in range(2 * count):
+        point, way = node % count, tangents[node % count] * (1 if node < count else -1)
+        best = 0
+        for other in range(count):
+            step = frames[:2, other] - frames[:2, point]
+            if 0 < abs(step).max() <= 3:
+                heading, alike = step @ way / np.hypot(*step), tangents[other] @ way
+                merit = heading**2 * abs(alike) * (chance[other] + 0.1) / np.hypot(*step)
+                if min(heading, abs(alike)) > 0.5 and merit > best:
+                    best, following[node] = merit, other + count * (alike < 0)
+    return following

@@ -38,6 +38,13 @@ def _blur(image, sigma):
     return cv2.GaussianBlur(image, (0, 0), sigma)
 
 
+def _opencv_canny_unrounded(image):
+    """The nearest that OpenCV comes to our result: the smoothed image is not rounded to 8 bits."""
+    smooth = _blur(_unit(image), 1.4)
+    along_x, along_y = (cv2.Sobel(smooth, -1, *order, scale=4000).astype(np.int16) for order in ((1, 0), (0, 1)))
+    return cv2.Canny(along_x, along_y, 840, 1680, L2gradient=True)
+
+
 CASES = {
     "sobel": ({}, lambda image: _opencv_gradient(image, (1, 2, 1)), filters.sobel),
     "prewitt": ({}, lambda image: _opencv_gradient(image, (1, 1, 1)), filters.prewitt),
@@ -53,11 +60,7 @@ CASES = {
         lambda image: _crossings(cv2.Laplacian(_blur(_unit(image), 2), -1)),
         lambda image: _crossings(filters.laplace(filters.gaussian(image, 2))),
     ),
-    "canny": (
-        {"threshold": 0.1},
-        lambda image: cv2.Canny(_blur(image, 1.4), 50, 100, L2gradient=True),
-        lambda image: feature.canny(image, 1.4),
-    ),
+    "canny": ({"threshold": 0.1}, _opencv_canny_unrounded, lambda image: feature.canny(image, 1.4)),
     "opencv-canny": (
         {},
         lambda image: cv2.Canny(_blur(image, 1.4), 50, 100, L2gradient=True),

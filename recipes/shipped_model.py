@@ -8,4 +8,4 @@ from edgegauge.learning.model import SHIPPED
 
 if __name__ == "__main__":
     bsds500 = Path(sys.argv[1])
-    eg.learn(bsds500 / "images/train", bsds500 / "groundTruth/train", effort=3, out=SHIPPED)
+    eg.learn(bsds500 / "images/train", bsds500 / "groundTruth/train", out=SHIPPED)

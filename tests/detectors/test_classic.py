@@ -74,3 +74,19 @@ def test_colour_finds_an_edge_that_grey_misses():
 def test_a_mistyped_detector_is_explained(text, message):
     with pytest.raises(eg.InputError, match=message):
         eg.detector(text)
+
+
+@pytest.mark.parametrize("name", ["canny", "canny:sigma=0.8,track=3"])
+def test_a_threshold_given_to_canny_cuts_its_strength_map(name):
+    image = eg.scene("clutter", size=128, snr=2).image
+    for threshold in (0.03, 0.06, 0.1):
+        assert np.array_equal(
+            eg.detect(image, name, threshold=threshold), eg.detect(image, name) >= np.float32(threshold)
+        )
+
+
+@pytest.mark.parametrize("name", ["sobel:sigma=2", "dog-2.8", "log", "haralick-11", "canny:ratio=1"])
+def test_a_large_image_has_no_seams(name):
+    image = eg.scene("clutter", size=(300, 1500), snr=4).image
+    whole, part = eg.detect(image, name)[:, 400:1100], eg.detect(image[:, 350:1150], name)[:, 50:-50]
+    assert (abs(whole - part) > 1e-5).mean() < 1e-4  # a tie may round either way

@@ -9,8 +9,10 @@ import edgegauge as eg
 from edgegauge.core.arrays import as_image
 from edgegauge.learning import boosted
 from edgegauge.learning.model import SHIPPED
-from edgegauge.learning.tiles import in_tiles
+from edgegauge.learning.views import chances_and_targets
 from edgegauge.ops.thinning import has_solid_block
+from edgegauge.ops.tiles import in_tiles
+from edgegauge.workflows.dataset import Dataset
 from tests.helpers import load, save
 
 
@@ -85,7 +87,7 @@ def test_camera_data_in_a_16_bit_file(bits):
 def test_tiles_leave_no_seams():
     image = as_image(cv2.resize(eg.scene("clutter", size=(500, 700), snr=4).image, None, fx=2, fy=2))
     detect = partial(boosted.probabilities, stages=eg.load_model().stages)
-    whole, tiled = detect(image), in_tiles(detect, image, boosted.REACH_PX, tile_px=512)
+    whole, tiled = detect(image), in_tiles(detect, image, boosted.REACH_PX, tile_px=512, alignment=64)
     assert not np.array_equal(whole, tiled), "the picture must be large enough to be tiled"
     assert np.array_equal(whole > 0, tiled > 0)
     assert abs(whole - tiled)[whole > 0].mean() < 1e-3
@@ -95,3 +97,12 @@ def test_the_shipped_model_on_bsds500(data):
     folder = data / "bsds500"
     maps = {path.stem: eg.detect(path, "learned") for path in sorted((folder / "images/val").iterdir())}
     assert eg.bench(maps, folder / "groundTruth/val").ods >= 0.735
+
+
+def test_the_shipped_models_probabilities_are_calibrated(data):
+    dataset = Dataset.of_images(data / "bsds500/images/val", data / "bsds500/groundTruth/val")
+    found = dataset.map(lambda example: chances_and_targets(eg.load_model(), example.inputs[0], example.truths, 0), "")
+    chances, targets = np.hstack(list(found))
+    for low in (0, 0.1, 0.3, 0.5, 0.7):
+        band = (chances >= low) & (chances < low + 0.2)
+        assert targets[band].mean() == pytest.approx(chances[band].mean(), abs=0.05)

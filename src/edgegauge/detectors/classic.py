@@ -5,7 +5,7 @@ Each is scaled so that a sharp upright step from black to white has strength 0.5
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import cv2
@@ -18,9 +18,11 @@ from edgegauge.detectors.settings import Range, tunable
 from edgegauge.ops.filters import blurred, luminance
 from edgegauge.ops.hysteresis import hysteresis_strength
 from edgegauge.ops.ridges import ridges, strongest_gradient, zero_crossings
+from edgegauge.ops.tiles import in_tiles
 
 STEP_STRENGTH = 0.5
 _MAX_SIGMA = 50
+_TILE_PX = 512
 # Below this a response is rounding error of a flat region, not an edge.
 _FLOOR = 1e-6
 _SMOOTHING_TAPS = {"sobel": (1, 2, 1), "prewitt": (1, 1, 1), "scharr": (3, 10, 3)}
@@ -32,21 +34,21 @@ def gradient(mask: str, absolute: bool, image: Array, *, sigma: float = 0.0, col
     """The root of squares, or the sum of absolute values, of a pair of small masks."""
     require_number("sigma", sigma, 0, _MAX_SIGMA)
     gain = _gain(_gradient, mask, absolute, sigma)
-    return _on_bands(image, colour, lambda band: _gradient(band, gain, mask, absolute, sigma))
+    return _on_bands(image, colour, 4 * sigma, lambda band: _gradient(band, gain, mask, absolute, sigma))
 
 
 @tunable(sigma=Range(0.8, 6, log=True), colour=_BOTH)
 def difference_of_gaussians(image: Array, *, sigma: float = 1.4, colour: bool = False) -> Array:
     """The slope at the zero crossings of G(sigma) - G(1.6 sigma)."""
     require_number("sigma", sigma, 0.3, _MAX_SIGMA)
-    return _on_bands(image, colour, lambda band: _dog(band, _gain(_dog, sigma), sigma))
+    return _on_bands(image, colour, 6.4 * sigma, lambda band: _dog(band, _gain(_dog, sigma), sigma))
 
 
 @tunable(sigma=Range(0.8, 6, log=True), colour=_BOTH)
 def laplacian_of_gaussian(image: Array, *, sigma: float = 2.0, colour: bool = False) -> Array:
     """The slope at the zero crossings of the smoothed five-point Laplacian."""
     require_number("sigma", sigma, 0, _MAX_SIGMA)
-    return _on_bands(image, colour, lambda band: _log(band, _gain(_log, sigma), sigma))
+    return _on_bands(image, colour, 4 * sigma, lambda band: _log(band, _gain(_log, sigma), sigma))
 
 
 @tunable(size=(5, 7, 9, 11, 15, 19), strength=("slope", "gradient"), colour=_BOTH)
@@ -56,26 +58,37 @@ def haralick(image: Array, *, size: int = 7, strength: str = "slope", colour: bo
     require_choice("size modulo 2", size % 2, [1])
     require_choice("strength", strength, ["slope", "gradient"])
     gain = _gain(_haralick, size, strength)
-    return _on_bands(image, colour, lambda band: _haralick(band, gain, size, strength))
+    return _on_bands(image, colour, size / 2, lambda band: _haralick(band, gain, size, strength))
 
 
 @tunable(sigma=Range(0.6, 6, log=True), ratio=Range(0.2, 1), colour=_BOTH)
-def canny(image: Array, *, sigma: float = 1.4, ratio: float = 0.5, colour: bool = True, track: float = 0.0) -> Array:
+def canny(
+    image: Array,
+    *,
+    sigma: float = 1.4,
+    ratio: float = 0.5,
+    colour: bool = True,
+    track: float = 0.0,
+    floor: float | None = None,
+) -> Array:
     """Each pixel's strength is the highest high threshold that keeps it, with low = `ratio` x high.
 
     With `track`, edges are detected at that coarser scale, and followed through its halvings down to `sigma`.
+    Strengths below `floor` may be left out, which saves most of the hysteresis.
     """
     require_number("sigma", sigma, 0, _MAX_SIGMA)
     require_number("ratio", ratio, 0.01, 1)
     require_number("track", track, 0, _MAX_SIGMA)
     image, scale = image if colour else luminance(image), max(track, sigma)
-    crest = _gradient_crest(image, _gain(_gradient_crest, scale), scale)
+    crest = _crest(image, scale)
+    if floor:
+        cv2.threshold(crest, 0.999 * min(floor, 2) * ratio, 0, cv2.THRESH_TOZERO, dst=crest)
     strength = hysteresis_strength(crest, ratio) if ratio < 1 else crest
     while scale > sigma:
         band = cv2.dilate(strength, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * math.ceil(scale) + 1,) * 2))
         scale = scale / 2 if scale / 2 > max(1.25 * sigma, 0.5) else sigma
         # A finer ridge takes the strength of the band that it lies in, if it passes the low threshold itself.
-        strength = np.minimum(band, _gradient_crest(image, _gain(_gradient_crest, scale), scale) / np.float32(ratio))
+        strength = np.minimum(band, _crest(image, scale) / np.float32(ratio))
     return _cut_off(strength)
 
 
@@ -136,9 +149,21 @@ def _cut_off(strength: Array) -> Array:
     return cv2.threshold(strength, 1, 1, cv2.THRESH_TRUNC, dst=strength)[1]
 
 
-def _on_bands(image: Array, colour: bool, detect: Callable[[Array], Array]) -> Array:
+def _in_cache(detect: Callable[[Array], Array], image: Array, reach_px: float) -> Array:
+    """Tiles that fit the processor's cache are faster than a large picture whole, and take far less memory."""
+    reach = math.ceil(reach_px) + 4
+    return in_tiles(detect, image, reach, max(_TILE_PX, 16 * reach))
+
+
+def _on_bands(image: Array, colour: bool, reach_px: float, detect: Callable[[Array], Array]) -> Array:
     """Run on luminance or, with `colour`, on each channel, keeping the strongest response."""
-    if not colour or image.ndim == 2:
-        return _cut_off(detect(luminance(image)))
-    red, green, blue = map(detect, cv2.split(image))
-    return _cut_off(np.maximum(np.maximum(red, green), blue))
+
+    def on_tile(tile: Array) -> Array:
+        bands = cv2.split(tile) if colour and tile.ndim == 3 else [luminance(tile)]
+        return _cut_off(reduce(np.maximum, map(detect, bands)))
+
+    return _in_cache(on_tile, image, reach_px)
+
+
+def _crest(image: Array, sigma: float) -> Array:
+    return _in_cache(lambda tile: _gradient_crest(tile, _gain(_gradient_crest, sigma), sigma), image, 4 * sigma)

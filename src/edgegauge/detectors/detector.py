@@ -41,7 +41,8 @@ class Detector:
     @property
     def ranges(self) -> Mapping[str, Any]:
         """Where its function declares that each setting should be searched."""
-        return getattr(getattr(self.function, "func", self.function), "tuning_ranges", {})
+        wrapped = getattr(self.function, "func", None)
+        return getattr(self.function, "tuning_ranges", getattr(wrapped, "tuning_ranges", {}))
 
     def __call__(self, image: Any) -> Array:
         """Detect edges in an array or a tensor."""
@@ -49,9 +50,13 @@ class Detector:
 
     def run(self, image: Array, label: str) -> Array:
         """Detect edges in a picture that has been through the intake."""
-        strength = self.function(image, **self.settings) if self.trusted else self._guarded(image, label)
-        strength = RECIPES["plain"](strength) if self.nms else strength
-        return strength if self.threshold is None else at_threshold(strength, self.threshold).astype(np.float32)
+        floor = {"floor": self.threshold} if self.function is classic.canny and not self.nms else {}
+        strength = self.function(image, **self.settings, **floor) if self.trusted else self._guarded(image, label)
+        if self.nms:
+            strength = RECIPES["plain"](strength.astype(np.result_type(strength, np.float32), copy=False))
+        if self.threshold is not None and strength.dtype != bool:
+            strength = at_threshold(strength, self.threshold)
+        return strength.astype(np.float32) if strength.dtype == bool else strength
 
     def with_settings(self, settings: Mapping[str, Setting]) -> "Detector":
         """The same detector with some settings changed, and named to show it."""

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import cv2
-import numpy as np
 
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import require_number
@@ -16,10 +15,10 @@ def opencv_canny(image: Array, *, sigma: float = 1.4, low: float = 50.0, high: f
     """The binary map that `opencv_lines` gives on an 8-bit file."""
     for name, value, most in (("sigma", sigma, 50), ("low", low, 1e5), ("high", high, 1e5)):
         require_number(name, value, 0, most)
-    pixels = cv2.convertScaleAbs(np.maximum(image, 0), alpha=255)
+    pixels = cv2.addWeighted(image, 255, image, 0, 0, dtype=cv2.CV_8U)
     pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
     smooth = cv2.GaussianBlur(pixels, (0, 0), sigma) if sigma else pixels
-    return (cv2.Canny(smooth, low, high, L2gradient=l2) > 0).astype(np.float32)
+    return cv2.Canny(smooth, low, high, L2gradient=l2) > 0
 
 
 def settings_for(sigma: float, contrast: float, ratio: float, l2: bool) -> dict[str, Any]:

@@ -9,11 +9,11 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.detectors.detector import Detector, built_in
 from edgegauge.forecast.database import load_database
+from edgegauge.forecast.learned import learned
 from edgegauge.forecast.measurement import FITS, LEAST_SIDE, MISFIT, NO_EDGE, Measurement, measure
 from edgegauge.forecast.noise import Noise, measure_noise
 from edgegauge.forecast.predictor import Conditions, expectations
 from edgegauge.forecast.trials import MARGIN, THRESHOLD, Layout, layouts, run_trial
-from edgegauge.learning.model import Model, load_model
 from edgegauge.ops.filters import blurred, luminance
 from edgegauge.quality.sweep import ScoreSettings
 from edgegauge.quality.weights import DEFAULT_WEIGHTS
@@ -31,16 +31,6 @@ class Choice:
 
     detector: Detector
     reason: str
-
-
-def learned() -> Detector:
-    """The built-in detector `learned`."""
-    return model_detector(load_model(), "learned", "learned")
-
-
-def model_detector(model: Model, name: str, source: str) -> Detector:
-    """A model as a detector that knows its own threshold."""
-    return Detector(name, model.strength, trusted=True, natural_threshold=model.threshold, source=source)
 
 
 def conditions_of(measurement: Measurement) -> Conditions:

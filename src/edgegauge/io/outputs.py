@@ -14,6 +14,8 @@ from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError
 from edgegauge.core.files import PathLike, write_whole
 
+_REPORT_FILES = ("table.*", "precision-recall.*", "eval_bdry*.txt", "*_ev1.txt")
+
 
 def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike] = ()) -> None:
     """Refuse output files that would replace an input or that cannot be written."""
@@ -36,12 +38,11 @@ def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike] = ()) 
 
 
 def check_out_folder(out: PathLike, inputs: Iterable[PathLike | None]) -> None:
-    """Refuse a folder that cannot be written, or that is an input or directly holds one."""
-    out = Path(out)
-    for path in {Path(path) if Path(path).is_dir() else Path(path).parent for path in inputs if path is not None}:
-        if out.is_dir() and path.exists() and out.samefile(path):
-            raise InputError(f"{out}: holds input files, which the output could overwrite. Choose another --out.")
-    check_outputs([out / "report.html"])
+    """Refuse a folder for a report if it cannot be written, is an input, or holds one that the report would replace."""
+    out, paths = Path(out), [Path(path) for path in inputs if path is not None]
+    if out.is_dir() and any(path.is_dir() and out.samefile(path) for path in paths):
+        raise InputError(f"{out}: holds the input files, which the output would mix with. Choose another --out.")
+    check_outputs([out / "report.html", *(file for pattern in _REPORT_FILES for file in out.glob(pattern))], paths)
 
 
 def _identity(path: Path) -> tuple[int, int]:

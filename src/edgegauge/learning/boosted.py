@@ -17,8 +17,10 @@ from edgegauge.learning.network import Network
 from edgegauge.learning.points import Points
 from edgegauge.learning.tables import Tables, sigmoid
 
-#: How far, in pixels, anything that a cue reads can lie.
-REACH_PX = 384
+#: Beyond this many pixels, what a cue reads no longer shows in the result.
+REACH_PX = 192
+#: Hysteresis carries a contour through pixels that have this share of its chance.
+RATIO = 0.65
 _PRIOR_LOG_ODDS = -2.0
 _PROMISING = 0.06
 _TWIN_DISCOUNT = 0.6
@@ -73,6 +75,31 @@ def probabilities(image: Array, stages: Sequence[Stage]) -> Array:
     twinned = strongest_twin(second.points, chances, (2, 3)) > chance
     chances.ravel()[pixels[twinned]] *= _TWIN_DISCOUNT
     return chances
+
+
+def calibrated(chances: Array, slope: float, offset: float) -> Array:
+    """Remap a map's positive values, in place, by a straight line in log odds."""
+    pixels = np.flatnonzero(chances > 0)
+    chances.ravel()[pixels] = sigmoid(np.float32(slope) * _log_odds(chances.take(pixels)) + np.float32(offset))
+    return chances
+
+
+def fit_calibration(chances: Array, targets: Array) -> tuple[float, float]:
+    """The slope and offset that make chances match the targets, by Newton's method, held loosely to no change."""
+    inputs, line, unchanged = (
+        np.array([_log_odds(chances), np.ones(len(chances))], float),
+        np.array([1.0, 0.0]),
+        np.array([1.0, 0.0]),
+    )
+    for _ in range(12):
+        fitted = sigmoid(line @ inputs)
+        curvature = (inputs * fitted * (1 - fitted)) @ inputs.T + 10 * np.eye(2)
+        line += np.clip(np.linalg.solve(curvature, inputs @ (targets - fitted) + 10 * (unchanged - line)), -0.5, 0.5)
+    return max(float(line[0]), 0.1), float(line[1])
+
+
+def _log_odds(chances: Array) -> Array:
+    return np.log(chances / np.maximum(1 - chances, np.float32(1e-7)))
 
 
 def _matrix(cues: Cues, spare_rows: int) -> Array:

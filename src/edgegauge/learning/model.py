@@ -1,5 +1,6 @@
 """A learned detector, and its versioned file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -8,17 +9,20 @@ from typing import Any
 import numpy as np
 
 from edgegauge.core.arrays import Array, as_image
-from edgegauge.core.errors import InputError
+from edgegauge.core.errors import InputError, require_number
 from edgegauge.core.files import PathLike, reading
 from edgegauge.core.results import Result, detail
 from edgegauge.core.stored import load_archive, save_archive
 from edgegauge.learning import boosted, likelihood
+from edgegauge.learning.exposure import exposed
 from edgegauge.learning.filters import Axis
 from edgegauge.learning.network import Network
 from edgegauge.learning.tables import Tables
-from edgegauge.learning.tiles import exposed, in_tiles
+from edgegauge.ops.hysteresis import hysteresis_strength
+from edgegauge.ops.tiles import in_tiles
 
 SHIPPED = Path(__file__).with_name("shipped-model.npz")
+_TILE_PX, _PYRAMID_CELL_PX = 1216, 64
 KINDS = ("boosted", "histogram")
 
 
@@ -47,6 +51,8 @@ class Model(Result):
     notes: tuple[str, ...] = ()
     #: A boosted model's two stages.
     stages: tuple[boosted.Stage, ...] = detail(default=())
+    #: The slope and offset, in log odds, that make its chances true after hysteresis.
+    calibration: tuple[float, float] = detail(default=(1.0, 0.0))
     #: A histogram model's one table, and its cues.
     table: Tables | None = detail(default=None)
     axes: tuple[Axis, ...] = detail(default=())
@@ -56,12 +62,26 @@ class Model(Result):
     def __call__(self, image: Any) -> Array:
         return self.strength(as_image(image))
 
-    def strength(self, image: Array) -> Array:
-        """Detect edges in a picture that has been through the intake."""
-        if self.table is None:
-            return in_tiles(partial(boosted.probabilities, stages=self.stages), exposed(image), boosted.REACH_PX)
+    @property
+    def strength(self) -> Callable[..., Array]:
+        """The function that detects edges in a picture that has been through the intake."""
+        return self._boosted if self.table is None else self._histogram
+
+    def _boosted(self, image: Array, *, ratio: float = boosted.RATIO) -> Array:
+        require_number("ratio", ratio, 0.01, 1)
+        chances = in_tiles(
+            partial(boosted.probabilities, stages=self.stages),
+            exposed(image),
+            boosted.REACH_PX,
+            _TILE_PX,
+            _PYRAMID_CELL_PX,
+        )
+        return boosted.calibrated(hysteresis_strength(chances, ratio), *self.calibration)
+
+    def _histogram(self, image: Array) -> Array:
+        assert self.table is not None
         detect = partial(likelihood.posterior_crests, table=self.table, axes=self.axes)
-        return in_tiles(detect, exposed(image), likelihood.reach_px(self.axes))
+        return in_tiles(detect, exposed(image), likelihood.reach_px(self.axes), _TILE_PX, _PYRAMID_CELL_PX)
 
     @property
     def cuts(self) -> tuple[ListedCut, ...]:
@@ -72,7 +92,10 @@ class Model(Result):
 
     def save(self, path: PathLike) -> Path:
         """Write the versioned file that `--detector` takes."""
-        header = {name: getattr(self, name) for name in ("kind", "threshold", "held_out", "images", "settings", "axes")}
+        header = {
+            name: getattr(self, name)
+            for name in ("kind", "threshold", "held_out", "images", "settings", "axes", "calibration")
+        }
         arrays: dict[str, Array] = {}
         for number, tables in enumerate([self.table] if self.table else [stage.tables for stage in self.stages]):
             arrays |= {f"{name}_{number}": array for name, array in vars(tables).items()}
@@ -117,7 +140,10 @@ def _boosted_parts(header: dict[str, Any], arrays: dict[str, Array]) -> dict[str
         stages.append(
             boosted.Stage(Tables(positions[tables.cues], tables.thresholds, tables.values), Network((widened, *rest)))
         )
-    return {"stages": tuple(stages)}
+    slope, offset = map(float, header["calibration"])
+    if not (0 < slope < 100 and abs(offset) < 100):
+        raise ValueError("its calibration is out of range")
+    return {"stages": tuple(stages), "calibration": (slope, offset)}
 
 
 def _histogram_parts(header: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Training rows for the boosted detector, from altered copies of each image."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -8,7 +8,7 @@ import numpy as np
 
 from edgegauge.core.arrays import Array
 from edgegauge.learning.boosted import Stage, stage_inputs
-from edgegauge.learning.tiles import exposed
+from edgegauge.learning.exposure import exposed
 from edgegauge.ops.filters import luminance
 
 _CROP = 512
@@ -41,11 +41,21 @@ def training_rows(
             picture, drawn = _altered(picture, drawn, random)
         stage = stage_inputs(np.ascontiguousarray(picture), first_stage)[-1]
         kept = np.sort(random.permutation(len(stage.points))[:rows_per_view])
-        pixels = stage.points.pixels[kept]
-        near = [cv2.dilate(truth.view(np.uint8), _NEAR).ravel()[pixels] for truth in drawn]
         cues = stage.cues.take(kept, axis=1).T.astype(np.float16, order="C")
-        found.append(Rows(cues, np.array(near, np.float32).mean(axis=0), stage.log_odds[kept]))
+        found.append(Rows(cues, _targets(drawn, stage.points.pixels[kept]), stage.log_odds[kept]))
     return Rows(*(np.concatenate(parts) for parts in zip(*found)))
+
+
+def chances_and_targets(detect: Callable[[Array], Array], image: Array, truths: Sequence[Array], seed: int) -> Array:
+    """(2, points): what a finished detector says of one image, and what it should have said."""
+    picture, drawn = _cropped(exposed(image), truths, np.random.default_rng(seed))
+    chances = detect(np.ascontiguousarray(picture))
+    pixels = np.flatnonzero(chances)
+    return np.array([chances.take(pixels), _targets(drawn, pixels)])
+
+
+def _targets(truths: Sequence[Array], pixels: Array) -> Array:
+    return np.array([cv2.dilate(truth.view(np.uint8), _NEAR).take(pixels) for truth in truths], np.float32).mean(axis=0)
 
 
 def _cropped(image: Array, truths: Sequence[Array], random: np.random.Generator) -> tuple[Array, list[Array]]:

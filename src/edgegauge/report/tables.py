@@ -8,7 +8,6 @@ from pathlib import Path
 from edgegauge.core.files import write_whole
 from edgegauge.io.outputs import write_csv
 
-TABLE_FILES = ("table.csv", "table.md", "table.tex")
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "*": "{*}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"} | {c: "\\" + c for c in "&%$#_{}"}
 

@@ -13,6 +13,7 @@ from edgegauge.core.results import Result
 from edgegauge.detectors.detector import Detector
 from edgegauge.forecast.automatic import choose_detector, choose_threshold
 from edgegauge.io.outputs import check_out_folder, check_outputs, encode_map
+from edgegauge.io.sources import is_path
 from edgegauge.workflows import resolve
 from edgegauge.workflows.dataset import Dataset, Example
 
@@ -76,6 +77,8 @@ def detect_folder(
     """Write `out/<name>.png` for each image: 16-bit strengths, or 8-bit binary maps with a threshold."""
     require_choice("the format", format, ["png", "npy"])
     chosen, dataset = _configured(detector, threshold, nms), Dataset.of_images(images, executor=executor)
+    # Beside a folder's JPEGs the maps would pass for images next time.
+    check_out_folder(out, [images] if is_path(images) else [])
     _check_destination(dataset, Path(out), f".{format}")
     write = partial(_write_map, chosen, threshold == resolve.AUTO, Path(out).absolute(), f".{format}")
     choices = tuple(filter(None, dataset.map(write, "Detecting")))
@@ -117,8 +120,6 @@ def _check_destination(dataset: Dataset, out: Path, suffix: str) -> None:
     names = dataset.names
     if len(set(names)) < len(names) or any(Path(name).name != name for name in names):
         raise InputError("each image needs a plain name of its own, because its map is named after it")
-    # Beside a folder's JPEGs the maps would pass for images next time.
-    check_out_folder(out, dataset.paths() if len(dataset) > 1 else [])
     check_outputs((out / f"{name}{suffix}" for name in names), dataset.paths())
 
 

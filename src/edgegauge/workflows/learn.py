@@ -13,13 +13,13 @@ from edgegauge.core.files import PathLike
 from edgegauge.core.parallel import local
 from edgegauge.io.outputs import check_outputs
 from edgegauge.io.truths import TruthReader
-from edgegauge.learning.boosted import Stage
+from edgegauge.learning.boosted import Stage, fit_calibration
 from edgegauge.learning.boosting import Schedule, cue_blocks, fit_tables
 from edgegauge.learning.filters import axes_of
 from edgegauge.learning.likelihood import fit_likelihood
 from edgegauge.learning.model import KINDS, Model
 from edgegauge.learning.network import fit_network
-from edgegauge.learning.views import Rows, training_rows
+from edgegauge.learning.views import Rows, chances_and_targets, training_rows
 from edgegauge.quality.sweep import ScoreSettings
 from edgegauge.workflows import resolve
 from edgegauge.workflows.cues import SCALES, sample_cues
@@ -36,7 +36,7 @@ STAGES = (
 _VIEWS, _MOST_VIEWS_OF_ONE = 600, 24
 _ROWS = 1_500_000
 _MOST_HELD_OUT = 20
-_IMAGES_TO_TUNE_CANNY = 20
+_IMAGES_TO_TUNE_CANNY, _IMAGES_TO_CALIBRATE = 20, 50
 
 
 def learn(
@@ -141,7 +141,13 @@ def train_boosted(dataset: Dataset, seed: int, effort: float = 1.0) -> Model:
         stages.append(
             Stage(tables, fit_network(rows.cues, rows.targets, log_odds, widths, seed, f"{label}: correcting"))
         )
-    return Model(kind="boosted", stages=tuple(stages))
+    model, few = Model(kind="boosted", stages=tuple(stages)), chosen[:: -(-len(chosen) // _IMAGES_TO_CALIBRATE)]
+    outcomes = np.hstack(list(dataset.map(partial(_outcomes, model), "Calibrating", few)))
+    return replace(model, calibration=fit_calibration(*outcomes))
+
+
+def _outcomes(model: Model, example: Example) -> Array:
+    return chances_and_targets(model.strength, example.inputs[0], example.truths, example.position)
 
 
 def _rows(first_stage: Stage | None, seed: tuple[int, int], views: int, rows_per_view: int, example: Example) -> Rows:

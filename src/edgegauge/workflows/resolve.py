@@ -16,7 +16,8 @@ from edgegauge.core.files import PathLike, reading
 from edgegauge.core.stored import load_json, save_json
 from edgegauge.detectors.detector import CLASSIC, FAMILIES, Detector, built_in
 from edgegauge.detectors.settings import Setting, parse_settings
-from edgegauge.forecast.automatic import choose_detector, learned, model_detector
+from edgegauge.forecast.automatic import choose_detector
+from edgegauge.forecast.learned import learned, model_detector
 from edgegauge.learning.model import Model, load_model
 
 AUTO, LEARNED = "auto", "learned"

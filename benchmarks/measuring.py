@@ -85,5 +85,5 @@ def table(header, rows):
 
 def _cell(value):
     if not isinstance(value, float | np.floating):
-        return str(value)
+        return "" if value is None else str(value)
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}" if abs(value) >= 1 else f"{value:.3f}"

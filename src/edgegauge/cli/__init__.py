@@ -64,6 +64,10 @@ def run(arguments: list[str]) -> int:
         for problem in str(error).splitlines():
             tell(f"error: {problem}")
         return BAD_INPUT
+    except BrokenPipeError:
+        # The reader, such as `head`, has gone. Python must not try to flush to it again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
     except (OSError, MemoryError) as error:
         tell(f"error: {getattr(error, 'strerror', None) or error or 'out of memory'}")
         return FAILED

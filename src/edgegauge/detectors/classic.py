@@ -17,7 +17,7 @@ from edgegauge.detectors.facet import facet_crossings
 from edgegauge.detectors.settings import Range, tunable
 from edgegauge.ops.filters import blurred, luminance
 from edgegauge.ops.hysteresis import hysteresis_strength
-from edgegauge.ops.ridges import ridges, strongest_gradient, zero_crossings
+from edgegauge.ops.ridges import length, ridges, strongest_gradient, zero_crossings
 from edgegauge.ops.tiles import in_tiles
 
 STEP_STRENGTH = 0.5
@@ -104,7 +104,7 @@ def _gradient(grey: Array, gain: float, mask: str, absolute: bool, sigma: float)
     if absolute:
         magnitude = np.add(np.abs(first, out=first), np.abs(second, out=second), out=first)
     else:
-        magnitude = strongest_gradient(first, second)[0]
+        magnitude = length(first, second)
     return _without_floor(magnitude)
 
 

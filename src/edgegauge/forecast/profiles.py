@@ -10,7 +10,7 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.forecast.noise import Noise
 from edgegauge.ops.filters import blurred, central_differences, gaussian_taps
-from edgegauge.ops.ridges import ridges, strongest_gradient
+from edgegauge.ops.ridges import length, ridges, strongest_gradient
 
 _MOST_POINTS = 400
 _BINS_PER_PIXEL = 4
@@ -63,7 +63,7 @@ def find_crests(grey: Array, noise: Noise, scale: float, least_significance: flo
     smoothing = gaussian_taps(scale)
     difference = np.convolve(smoothing, [0.5, 0, -0.5])
     deviation_x, deviation_y = noise.through(difference, smoothing), noise.through(smoothing, difference)
-    significance = strongest_gradient(along_x / np.float32(deviation_x), along_y / np.float32(deviation_y))[0]
+    significance = length(along_x / np.float32(deviation_x), along_y / np.float32(deviation_y))
     standing_out = (ridges(magnitude, along_x, along_y) > 0) & (significance > least_significance)
     rim = min(math.ceil(1.5 * scale), min(grey.shape) // 4)
     standing_out[:rim] = standing_out[-rim:] = standing_out[:, :rim] = standing_out[:, -rim:] = False

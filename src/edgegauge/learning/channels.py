@@ -10,7 +10,7 @@ from edgegauge.core.arrays import Array
 from edgegauge.core.kernel import kernel
 from edgegauge.learning.points import Points, pyramid
 from edgegauge.ops.filters import blurred, with_rim
-from edgegauge.ops.ridges import ridges
+from edgegauge.ops.ridges import length, ridges
 
 #: Lab; the gradient's size and its doubled-angle parts; and the roots of four kinds of texture energy.
 L, A, B, SLOPE, SLOPE_COS, SLOPE_SIN, GRAIN, ROUGHNESS, SPOTS, MOTTLE = range(10)
@@ -44,7 +44,7 @@ def find_candidates(lab: Sequence[Array], wide: Array) -> tuple[Points, Array]:
     size, cosine, sine = oriented_slope([blurred(plane, _CANDIDATE_SIGMA) for plane in lab])
     cosine, sine = blurred(cosine * size, 1), blurred(sine * size, 1)
     # Halving an angle needs no trigonometry. Each form fails at one angle, so take the safer.
-    longer, flat = cv2.magnitude(cosine, sine) + abs(cosine), cosine > 0
+    longer, flat = length(cosine, sine) + abs(cosine), cosine > 0
     normal_x, normal_y = (
         cv2.copyTo(longer, flat.view(np.uint8), sine.copy()),
         cv2.copyTo(sine, flat.view(np.uint8), longer),

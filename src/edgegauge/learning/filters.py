@@ -9,7 +9,7 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import require_choice, require_number
 from edgegauge.ops.filters import blurred, central_differences, luminance
-from edgegauge.ops.ridges import strongest_gradient
+from edgegauge.ops.ridges import length, strongest_gradient
 
 FILTERS = {"gradient": ("gradient",), "laplacian": ("laplacian",), "n1": ("n1",), "n1n2": ("n1", "n2")}
 BANDS = {"grey": "Y", "chrominance": "IQ", "colour": "YIQ"}
@@ -80,7 +80,7 @@ class Responses:
             parts["gradient"], parts["x"], parts["y"] = strongest_gradient(*central_differences(parts["smooth"]))
         if axis.filter not in parts:
             xx, yy, xy = (blurred(parts[a] * parts[b], axis.scale or 1) for a, b in ("xx", "yy", "xy"))
-            mean, reach = (xx + yy) / 2, cv2.magnitude((xx - yy) / 2, xy)
+            mean, reach = (xx + yy) / 2, length((xx - yy) / 2, xy)
             parts["n1"], parts["n2"] = mean + reach, mean - reach
         return parts[axis.filter]
 

@@ -9,13 +9,18 @@ from edgegauge.core.kernel import inlined, kernel
 from edgegauge.ops.filters import with_rim
 
 
+def length(along_x: Array, along_y: Array) -> Array:
+    """The length of each pixel's vector. `cv2.magnitude` rounds by memory alignment, and so is not repeatable."""
+    lengths = np.empty(along_x.shape, np.float32)
+    _magnitude(along_x.ravel(), along_y.ravel(), lengths.ravel())
+    return lengths
+
+
 def strongest_gradient(along_x: Array, along_y: Array) -> tuple[Array, Array, Array]:
     """The magnitude and both parts of the gradient; in colour, those of the strongest channel."""
-    magnitude = np.empty(along_x.shape[:2], np.float32)
     if along_x.ndim == 2:
-        _magnitude(along_x.ravel(), along_y.ravel(), magnitude.ravel())
-        return magnitude, along_x, along_y
-    best_x, best_y = np.empty_like(magnitude), np.empty_like(magnitude)
+        return length(along_x, along_y), along_x, along_y
+    magnitude, best_x, best_y = (np.empty(along_x.shape[:2], np.float32) for _ in range(3))
     _strongest_channel(along_x.ravel(), along_y.ravel(), magnitude.ravel(), best_x.ravel(), best_y.ravel())
     return magnitude, best_x, best_y
 

@@ -17,7 +17,7 @@ _EPSILON = 1e-5
 
 @dataclass(frozen=True)
 class Recipe:
-    """One way to suppress. The published ones move F by up to 0.007, so a result names its own."""
+    """One way to suppress. The published ones differ enough to move F, so a result names its own."""
 
     name: str
     smooth: bool = True

@@ -75,6 +75,7 @@ def _combining(study: CueStudy) -> str:
                 rules.plot([label] * 2, finding.interval, color="#1d2530", linewidth=1)
         rates.plot(*study.gradient("grey", (1,)).roc(), "--", color=COLOURS[0], linewidth=1, label="grey, scale 1")
         cuts.set(title="Decision cuts", xlabel="Cuts", ylabel=_INFORMATION, ylim=0, xticks=(1, 4, 8, 12, 16, 20))
+        rules.tick_params("x", labelsize=7.5)
         rules.set(title="AND and OR", ylim=cuts.get_ylim())
         rates.set(title="ROC of the gradient", xlabel="False positive rate", ylabel="True positive rate")
         cuts.legend(loc="lower right")

@@ -45,7 +45,12 @@ class Standing(Result):
     continuity, smoothness, thinness, localization, detection, noisiness = (
         _taken_from("quality", name) for name in INDEX_NAMES
     )
-    ods, ods_threshold, ois, ap, nms = (_taken_from("bench", name) for name in ("ods", "threshold", "ois", "ap", "nms"))
+    ods, ods_threshold, ois, nms = (_taken_from("bench", name) for name in ("ods", "threshold", "ois", "nms"))
+
+    @property
+    def ap(self) -> float:
+        """Average precision; NaN for binary maps, which have no curve."""
+        return self.bench.ap if len(self.bench.thresholds) > 1 else math.nan
 
     def image_scores(self, figure: str) -> Array:
         """Each image's quality score ("eqs") or F ("ods") at the shared threshold."""

@@ -84,6 +84,11 @@ def test_camera_data_in_a_16_bit_file(bits):
     assert (ours != expected).sum() < 0.03 * expected.sum()
 
 
+def test_a_dark_8_bit_frame_is_not_brightened_into_edges():
+    frame = np.random.default_rng(0).normal(6, 2, (200, 200)).clip(0).astype(np.uint8)
+    assert not eg.detect(frame, "learned", threshold="auto").any()
+
+
 def test_tiles_leave_no_seams():
     image = as_image(cv2.resize(eg.scene("clutter", size=(500, 700), snr=4).image, None, fx=2, fy=2))
     detect = partial(boosted.probabilities, stages=eg.load_model().stages)

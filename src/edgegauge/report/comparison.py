@@ -65,7 +65,14 @@ def _overview(ranking: Ranking) -> str:
         _threshold_axis(scores, [standing.threshold for standing in ranking.detectors], 5)
         scores.set(ylabel="Quality score (EQS)", title="Score against threshold")
         # A leading space keeps Matplotlib from hiding names that start with an underscore.
-        scores.legend(handles[:_COLOURED], [f" {s.name}" for s in ranking.detectors[:_COLOURED]], loc="best")
+        legend = scores.legend(
+            handles[:_COLOURED],
+            [f" {s.name}" for s in ranking.detectors[:_COLOURED]],
+            loc="best",
+            frameon=True,
+            edgecolor="none",
+        )
+        legend.set_zorder(60)
         curves = [
             NamedCurve(s.name, s.bench.curve["recall"], s.bench.curve["precision"], s.ods) for s in ranking.detectors
         ]

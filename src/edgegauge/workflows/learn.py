@@ -36,7 +36,7 @@ STAGES = (
 _VIEWS, _MOST_VIEWS_OF_ONE = 600, 24
 _ROWS = 1_500_000
 _MOST_HELD_OUT = 20
-_IMAGES_TO_TUNE_CANNY, _IMAGES_TO_CALIBRATE = 20, 50
+_IMAGES_TO_TUNE_CANNY = 20
 
 
 def learn(
@@ -54,8 +54,9 @@ def learn(
 ) -> Model:
     """Train a "boosted" detector or the paper's "histogram" one, and save it to `out` if that is given.
 
-    A first model, trained without a fifth of the images (at most 20), gives the held-out figures and the threshold.
-    The one returned is trained on them all. `effort` scales how many rows a boosted model learns from.
+    A first model, trained without a fifth of the images (at most 20), gives the held-out figures, the
+    calibration and the threshold. The one returned is trained on them all. `effort` scales how many rows a boosted
+    model learns from.
     """
     require_choice("the model", model, KINDS)
     require_number("the seed", seed, 0)
@@ -72,11 +73,17 @@ def learn(
     train = (
         partial(train_boosted, seed=seed, effort=effort) if model == "boosted" else partial(_train_histogram, seed=seed)
     )
-    held_out, threshold = _held_out(train(seen), seen, dataset.part(unseen.tolist()))
+    trial, unseen_part = train(seen), dataset.part(unseen.tolist())
+    if trial.stages:
+        # On the images that it was trained on, a model is right more often than it will be later.
+        outcomes = np.hstack(list(unseen_part.map(partial(_outcomes, trial), "Calibrating")))
+        trial = replace(trial, calibration=fit_calibration(*outcomes))
+    held_out, threshold = _held_out(trial, seen, unseen_part)
     settings = {"seed": seed, "effort": effort, "truth_kind": truth_kind}
     final = replace(
         train(dataset),
         threshold=threshold,
+        calibration=trial.calibration,
         held_out=held_out,
         images=len(dataset),
         settings=settings,
@@ -141,9 +148,7 @@ def train_boosted(dataset: Dataset, seed: int, effort: float = 1.0) -> Model:
         stages.append(
             Stage(tables, fit_network(rows.cues, rows.targets, log_odds, widths, seed, f"{label}: correcting"))
         )
-    model, few = Model(kind="boosted", stages=tuple(stages)), chosen[:: -(-len(chosen) // _IMAGES_TO_CALIBRATE)]
-    outcomes = np.hstack(list(dataset.map(partial(_outcomes, model), "Calibrating", few)))
-    return replace(model, calibration=fit_calibration(*outcomes))
+    return Model(kind="boosted", stages=tuple(stages))
 
 
 def _outcomes(model: Model, example: Example) -> Array:

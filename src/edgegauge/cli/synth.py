@@ -60,4 +60,4 @@ def synth(
             executor=executor,
         )
     suggestion = command_line("compare", out / "images", out / "truth")
-    run.show(made, lambda: say(f"Wrote {made.images} scenes to {out}. To rank detectors on them:", suggestion))
+    run.show(made, lambda: say(f"Scenes written to {out}: {made.images}. To rank detectors on them:", suggestion))

@@ -133,9 +133,9 @@ def _describe(result: "edgegauge.BenchResult", rival_name: str, human: bool) -> 
         say(f"Human agreement: F {fixed(result.ods, 4)} (R {fixed(result.recall, 4)}, P {fixed(result.precision, 4)})")
         return
     rows = [[name.upper(), fixed(getattr(result, name), 4), span(ends, 4)] for name, ends in result.intervals.items()]
-    rows += [["R50", fixed(result.r50, 4), ""]] + [["crispness", fixed(result.crispness, 4), ""]] * (
-        result.crispness is not None
-    )
+    rows.append(["R50", fixed(result.r50, 4), ""])
+    if result.crispness is not None:
+        rows.append(["crispness", fixed(result.crispness, 4), ""])
     say_table(["", "value", "95% interval"], rows)
     say("", f"ODS is at threshold {result.threshold:.4g}: R {fixed(result.recall, 4)}, P {fixed(result.precision, 4)}")
     if result.against:

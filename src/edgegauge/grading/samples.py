@@ -153,9 +153,7 @@ def tasks_of(views: list[list[Sample]]) -> dict[str, list[Task]]:
     parts = [pool[start::3] for start in range(3) for pool in pools if len(pool) > start]
     random = np.random.default_rng(0)
     lists = [[part[slot] for slot in random.permutation(spread_out(_indices(part), _MAPS_TO_ORDER))] for part in parts]
-    ladders = [
-        [Shown(sample, rung) for rung in range(len(sample.ladder.thresholds))] for view in views for sample in view
-    ]
+    ladders = [_rungs(sample) for view in views for sample in view]
     tasks = {}
     for method, groups, least in (("absolute", singles, 1), ("relative", lists, 2), ("threshold", ladders, 3)):
         groups = [maps for maps in groups if len(maps) >= least]
@@ -166,12 +164,16 @@ def tasks_of(views: list[list[Sample]]) -> dict[str, list[Task]]:
     return tasks
 
 
+def _rungs(sample: Sample) -> list[Shown]:
+    return [Shown(sample, rung) for rung in range(len(sample.ladder.thresholds))]
+
+
 def _indices(maps: Sequence[Shown]) -> Array:
     return np.array([shown.indices for shown in maps])
 
 
 def _gradable(view: list[Sample]) -> list[Shown]:
     """The maps that the guard leaves nearly alone: the others are poor under any weights, and teach nothing."""
-    maps = [Shown(sample, rung) for sample in view for rung in range(len(sample.ladder.thresholds))]
+    maps = [shown for sample in view for shown in _rungs(sample)]
     guards = guard(_indices(maps).T)
     return [shown for shown, factor in zip(maps, guards) if factor >= 0.9 * guards.max()]

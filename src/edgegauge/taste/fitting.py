@@ -78,9 +78,10 @@ def fit_grades(grades: Grades, method: str, solver: str = "default") -> Fit:
         "fitted": _summary(grades, np.concatenate([_outcomes(grades, *fold) for fold in folds])),
         "default": _summary(grades, _outcomes(grades, np.array(DEFAULT_WEIGHTS), everything)),
     }
-    for name, values in grades.rivals.items() if isinstance(grades, Choices) else ():
-        if isinstance(grades, Choices) and not np.isnan(values).any():
-            held_out[name] = float(np.mean(grades.picks(values) == grades.chosen))
+    if isinstance(grades, Choices):
+        for name, values in grades.rivals.items():
+            if not np.isnan(values).any():
+                held_out[name] = float(np.mean(grades.picks(values) == grades.chosen))
     resampled = np.array([quick_weights(sample) for sample in _resamples(grades)])
     return Fit(
         weights=weights,

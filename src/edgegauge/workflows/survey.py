@@ -61,14 +61,8 @@ class Survey:
     def of(cls, strength: Array, label: str, sampled: bool = True) -> "Survey":
         """What one strength map tells."""
         sample = StrengthSample.of(strength) if sampled else StrengthSample.empty()
-        return cls(
-            sample,
-            float(strength.min()),
-            float(strength.max()),
-            label,
-            Vote.of(_thickness(strength)),
-            layers=frozenset({0}),
-        )
+        low, high = float(strength.min()), float(strength.max())
+        return cls(sample, low, high, label, Vote.of(_thickness(strength, low, high)), layers=frozenset({0}))
 
     def __add__(self, other: "Survey") -> "Survey":
         return Survey(
@@ -89,9 +83,8 @@ class Survey:
         return self.thickness.exceeds(_THICK)
 
 
-def _thickness(strength: Array) -> float | None:
+def _thickness(strength: Array, low: float, high: float) -> float | None:
     """The share of the strength that survives a 3x3 minimum. Flat and two-valued maps have no say."""
-    low, high, _, _ = cv2.minMaxLoc(strength)
     if not ((strength > low) & (strength < high)).any():
         return None
     floor = low * strength.size

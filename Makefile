@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 KERNEL_TESTS := tests/ops tests/quality tests/detectors tests/boundary/test_matching.py \
-  tests/learning/test_kernels.py tests/forecast/test_pruning.py
+  tests/learned/test_kernels.py tests/prediction/test_pruning.py
 
 .PHONY: demo test benchmarks chromium
 

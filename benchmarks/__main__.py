@@ -9,7 +9,17 @@ import sys
 
 import cv2
 
-SECTIONS = ("quality", "boundary", "detectors", "prediction", "taste", "statistical", "learned", "commands", "growth")
+SECTIONS = (
+    "quality",
+    "boundary",
+    "detectors",
+    "prediction",
+    "weight_fitting",
+    "statistical",
+    "learned",
+    "commands",
+    "growth",
+)
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)

@@ -6,12 +6,12 @@ import numpy as np
 
 import edgegauge as eg
 from benchmarks.measuring import bsds, command, data, examples, seconds, table
-from edgegauge.learning import boosted
-from edgegauge.learning.model import SHIPPED
-from edgegauge.learning.network import Network
+from edgegauge.datasets.dataset import Dataset
+from edgegauge.learned.boosted import stages as boosted
+from edgegauge.learned.boosted.network import Network
+from edgegauge.learned.model import SHIPPED
 from edgegauge.ops.filters import luminance
 from edgegauge.workflows import learn
-from edgegauge.workflows.dataset import Dataset
 
 
 def _ods(detect, cases, **options):
@@ -88,14 +88,14 @@ def training():
     print(f"learn: {ran.seconds:.0f} s, {ran.megabytes:.0f} MB; held out: {ran.result['held_out']}")
     scenes = [eg.scene("clutter", size=192, blur=1, snr=1.5, noise=3, seed=seed) for seed in range(100, 125)]
     few, new = (([made.image for made in part], [made.truth for made in part]) for part in (scenes[:5], scenes[5:]))
-    entrants = {
+    candidates = {
         "trained on five": eg.learn(*few),
         "tuned Canny": eg.tune(*few, "canny", objective="ods").name,
         "learned": "learned",
     }
     table(
         ["On 20 new noisy scenes", "ODS", "EQS"],
-        ([entry.name, entry.ods, entry.eqs] for entry in eg.compare(*new, entrants).detectors),
+        ([entry.name, entry.ods, entry.eqs] for entry in eg.compare(*new, candidates).detectors),
     )
 
 

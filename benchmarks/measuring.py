@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgegauge.workflows.dataset import Dataset
+from edgegauge.datasets.dataset import Dataset
 
 # A small go-between, because a child's peak memory is never less than its parent's was.
 _MEASURED = """

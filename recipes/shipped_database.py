@@ -3,7 +3,7 @@
 import edgegauge as eg
 from edgegauge.core.parallel import process_pool, usable_cores
 from edgegauge.detectors.detector import CLASSIC
-from edgegauge.forecast.database import SHIPPED
+from edgegauge.prediction.database import SHIPPED
 
 if __name__ == "__main__":
     database = eg.study(

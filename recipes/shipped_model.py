@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import edgegauge as eg
-from edgegauge.learning.model import SHIPPED
+from edgegauge.learned.model import SHIPPED
 
 if __name__ == "__main__":
     bsds500 = Path(sys.argv[1])

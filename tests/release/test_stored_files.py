@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import edgegauge as eg
-from edgegauge.workflows.resolve import built_in_names
+from edgegauge.resolve import built_in_names
 from tests.helpers import THESIS, load
 
 STORED = Path(__file__).parent / "version-1"

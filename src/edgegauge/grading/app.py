@@ -9,9 +9,9 @@ import flask
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.grading.sitting import Sitting
+from edgegauge.grading.session import Session
 from edgegauge.io.outputs import encode_png
-from edgegauge.taste.records import METHODS
+from edgegauge.weight_fitting.records import METHODS
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -25,8 +25,8 @@ _HEADERS = {
 }
 
 
-def make_app(sitting: Sitting, token: str, on_finish: Callable[[], None]) -> flask.Flask:
-    """The application for one sitting. `on_finish` is called once the last page has been sent."""
+def make_app(session: Session, token: str, on_finish: Callable[[], None]) -> flask.Flask:
+    """The application for one session. `on_finish` is called once the last page has been sent."""
     app = flask.Flask(__name__)
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=1 << 16)
 
@@ -50,35 +50,35 @@ def make_app(sitting: Sitting, token: str, on_finish: Callable[[], None]) -> fla
 
     @app.get("/")
     def page() -> str:
-        return flask.render_template("grade.html", token=token, grades_file=sitting.grades_path.name)
+        return flask.render_template("grade.html", token=token, grades_file=session.grades_path.name)
 
     @app.get("/state")
     def state() -> dict[str, Any]:
-        return sitting.state(_method() if flask.request.args.get("method") else None)
+        return session.state(_method() if flask.request.args.get("method") else None)
 
     @app.post("/answer/<name>")
     def answer(name: str) -> dict[str, Any]:
-        task, body = sitting.by_name.get(name) or flask.abort(404), flask.request.get_json()
+        task, body = session.by_name.get(name) or flask.abort(404), flask.request.get_json()
         if not isinstance(body, dict) or "answer" not in body:
             raise ValueError("the request holds no answer")
-        sitting.answer(name, body["answer"])
-        return sitting.state(task.method)
+        session.answer(name, body["answer"])
+        return session.state(task.method)
 
     @app.post("/undo/<name>")
     def undo(name: str) -> dict[str, Any]:
         method = _method()
-        sitting.undo(name)
-        return sitting.state(method)
+        session.undo(name)
+        return session.state(method)
 
     @app.post("/finish")
     def finish() -> flask.Response:
-        response = flask.jsonify({**sitting.finish(_method()).to_dict(), "saved": str(sitting.weights_path)})
+        response = flask.jsonify({**session.finish(_method()).to_dict(), "saved": str(session.weights_path)})
         response.call_on_close(on_finish)
         return response
 
     @app.get("/picture/<name>/<layer>")
     def picture(name: str, layer: str) -> flask.Response:
-        maps = (sitting.by_name.get(name) or flask.abort(404)).maps
+        maps = (session.by_name.get(name) or flask.abort(404)).maps
         if layer == "image":
             content = encode_png(maps[0].sample.image)
         elif layer == "truth":

@@ -11,14 +11,14 @@ import numpy as np
 
 from edgegauge.core.arrays import Array, as_image
 from edgegauge.core.errors import InputError
+from edgegauge.datasets.dataset import Dataset, Example
 from edgegauge.detectors.detector import built_in
 from edgegauge.ops.levels import at_threshold
 from edgegauge.quality.coherence import gradient_directions
-from edgegauge.quality.ladder import Ladder, ladder
 from edgegauge.quality.sweep import ScoreSettings
 from edgegauge.quality.weights import guard
 from edgegauge.scenes.imaging import scene
-from edgegauge.workflows.dataset import Dataset, Example
+from edgegauge.weight_fitting.threshold_options import Ladder, ladder
 
 _VIEWS = 40
 _CROP = 128

@@ -17,13 +17,13 @@ from edgegauge.core.errors import InputError, require_number
 from edgegauge.core.files import PathLike
 from edgegauge.core.notes import LOGGER
 from edgegauge.core.stored import load_json
+from edgegauge.datasets.dataset import Dataset
 from edgegauge.grading.app import make_app
 from edgegauge.grading.samples import generated_views, tasks_of, views_of
-from edgegauge.grading.sitting import Sitting
+from edgegauge.grading.session import Session
 from edgegauge.io.outputs import check_outputs
 from edgegauge.io.truths import TruthReader
-from edgegauge.taste.fitting import Fit
-from edgegauge.workflows.dataset import Dataset
+from edgegauge.weight_fitting.fitting import Fit
 
 
 def grade(
@@ -60,18 +60,18 @@ def grade(
         load_json(weights_path, "weights")  # only earlier weights may be replaced
     with ExitStack() as cleanup:
         _claim(grades_path, cleanup)
-        sitting = Sitting(
+        session = Session(
             tasks_of(views_of(dataset, seed) if dataset else generated_views(seed)), grades_path, weights_path
         )
         if dataset:
             dataset.notes()
-        _serve(sitting, port, webbrowser.open if browser is True else browser or None)
-    assert sitting.fitted is not None
-    return replace(sitting.fitted, settings={"out": weights_path, "grades": grades_path, "seed": seed})
+        _serve(session, port, webbrowser.open if browser is True else browser or None)
+    assert session.fitted is not None
+    return replace(session.fitted, settings={"out": weights_path, "grades": grades_path, "seed": seed})
 
 
 def _claim(grades_path: Path, cleanup: ExitStack) -> None:
-    """Two sittings on one file would each overwrite the other's grades."""
+    """Two sessions on one file would each overwrite the other's grades."""
     resolved = grades_path.resolve()
     try:
         cleanup.enter_context(filelock.FileLock(resolved.with_name(f".{resolved.name}.lock"), timeout=0))
@@ -79,12 +79,12 @@ def _claim(grades_path: Path, cleanup: ExitStack) -> None:
         raise InputError(f"{grades_path}: is open in another edgegauge grade. Use that one, or stop it.") from error
 
 
-def _serve(sitting: Sitting, port: int, open_page: Callable[[str], Any] | None) -> None:
+def _serve(session: Session, port: int, open_page: Callable[[str], Any] | None) -> None:
     token, finished, channels = secrets.token_urlsafe(24), threading.Event(), dict[int, Any]()
     # The page loads a dozen pictures at once, and a short queue is nothing to warn of.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        server = waitress.create_server(make_app(sitting, token, finished.set), channels, host="127.0.0.1", port=port)
+        server = waitress.create_server(make_app(session, token, finished.set), channels, host="127.0.0.1", port=port)
     except OSError as error:
         raise InputError(
             f"port {port} cannot be used ({error.strerror}). Leave out --port to take a free one."
@@ -92,7 +92,7 @@ def _serve(sitting: Sitting, port: int, open_page: Callable[[str], Any] | None) 
     address = f"http://127.0.0.1:{server.effective_port}/?token={token}"
     LOGGER.info("Grade at %s", address)
     LOGGER.info(
-        "Each grade is saved at once (%d so far). Ctrl-C stops; the same command resumes.", len(sitting.records)
+        "Each grade is saved at once (%d so far). Ctrl-C stops; the same command resumes.", len(session.records)
     )
     if open_page:
         threading.Thread(target=open_page, args=[address], daemon=True).start()

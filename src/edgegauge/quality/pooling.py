@@ -8,7 +8,7 @@ from tempfile import SpooledTemporaryFile
 import numpy as np
 
 from edgegauge.core.results import Result, detail
-from edgegauge.quality.earlier import Measures
+from edgegauge.quality.classic_measures import Measures
 from edgegauge.quality.sweep import Curve, ScoreSettings, best_position
 from edgegauge.quality.table import DistributionTable
 

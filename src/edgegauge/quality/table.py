@@ -8,7 +8,7 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.core.kernel import inlined, kernel, prefetch, unsigned
 from edgegauge.quality.basins import Basins
-from edgegauge.quality.causes import PIXEL_MASS, SNAP, Causes
+from edgegauge.quality.nearest_truth import PIXEL_MASS, SNAP, Causes
 from edgegauge.quality.truth import PreparedTruth
 
 _MASS, _MOMENT, _LEFT, _RIGHT, _DISPLACEMENT = range(5)

@@ -9,8 +9,8 @@ from edgegauge.core.arrays import Array
 from edgegauge.core.kernel import kernel
 from edgegauge.ops.thinning import has_solid_block, thin
 from edgegauge.quality.basins import Markers
-from edgegauge.quality.causes import Causes, find_causes
 from edgegauge.quality.graph import TruthGraph, trace
+from edgegauge.quality.nearest_truth import Causes, find_causes
 
 
 @dataclass(frozen=True)

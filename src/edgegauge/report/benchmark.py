@@ -31,16 +31,16 @@ def read_curves(files: Mapping[str, PathLike]) -> list[NamedCurve]:
 def write_benchmark(result: BenchResult, out: Path, name: str, rival_name: str, others: list[NamedCurve]) -> Path:
     """Write everything, and return the report's path."""
     _write_reference_files(result, out)
-    entrants = [(name, result), *([(rival_name, result.against.rival)] if result.against else [])]
-    write_tables(out, ["Method", "ODS", "OIS", "AP", "R50"], [[n, r.ods, r.ois, r.ap, r.r50] for n, r in entrants])
-    curves = [NamedCurve(n, r.curve["recall"], r.curve["precision"], r.ods) for n, r in entrants] + others
+    candidates = [(name, result), *([(rival_name, result.against.rival)] if result.against else [])]
+    write_tables(out, ["Method", "ODS", "OIS", "AP", "R50"], [[n, r.ods, r.ois, r.ap, r.r50] for n, r in candidates])
+    curves = [NamedCurve(n, r.curve["recall"], r.curve["precision"], r.ods) for n, r in candidates] + others
     with chart(5.4, 5) as figure:
         draw_precision_recall(figure.subplots(), curves)
         for kind in ("png", "pdf"):
             write_whole(out / f"precision-recall.{kind}", saved(figure, kind))
         picture = embedded(figure)
     costs = dict(zip(result.names, result.costs().tolist()))
-    page = render("bench.html", result=result, entrants=entrants, picture=picture, costs=costs)
+    page = render("bench.html", result=result, candidates=candidates, picture=picture, costs=costs)
     return write_whole(out / "report.html", page)
 
 

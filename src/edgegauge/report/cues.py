@@ -10,13 +10,13 @@ from matplotlib.axes import Axes
 
 from edgegauge.core.arrays import Array
 from edgegauge.core.files import write_whole
-from edgegauge.learning.filters import FILTERS, decimated_truth
-from edgegauge.learning.findings import CueStudy, Finding, where
-from edgegauge.learning.labels import WIDTHS
-from edgegauge.learning.sampling import markov_contour
 from edgegauge.report.charts import COLOURS, chart, embedded
 from edgegauge.report.page import picture_address, render
 from edgegauge.report.tables import write_tables
+from edgegauge.statistical.cue_study import CueStudy, Finding, where
+from edgegauge.statistical.filters import FILTERS, decimated_truth
+from edgegauge.statistical.labels import WIDTHS
+from edgegauge.statistical.sampling import markov_contour
 
 _INFORMATION = "Chernoff information"
 _SAMPLE_SHAPE = (120, 180)

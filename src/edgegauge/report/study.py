@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 
 from edgegauge.core.arrays import Array
 from edgegauge.core.files import write_whole
-from edgegauge.forecast.database import Database
+from edgegauge.prediction.database import Database
 from edgegauge.quality.weights import Weights
 from edgegauge.report.charts import COLOURS, chart, embedded, log_x
 from edgegauge.report.page import render

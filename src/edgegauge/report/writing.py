@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from edgegauge.boundary.result import BenchResult
+from edgegauge.comparison.consensus import Consensus
+from edgegauge.comparison.ranking import Ranking
 from edgegauge.core.errors import InputError
 from edgegauge.core.files import PathLike, write_whole
 from edgegauge.core.results import Result
-from edgegauge.forecast.database import Database
 from edgegauge.io.outputs import check_out_folder
-from edgegauge.learning.findings import CueStudy
+from edgegauge.prediction.database import Database
 from edgegauge.quality.weights import WeightsLike, as_weights
 from edgegauge.report.benchmark import read_curves, write_benchmark
 from edgegauge.report.comparison import write_comparison
 from edgegauge.report.cues import write_cues
 from edgegauge.report.page import render
 from edgegauge.report.study import write_study
-from edgegauge.workflows.consensus import Consensus
-from edgegauge.workflows.ranking import Ranking
+from edgegauge.statistical.cue_study import CueStudy
 
 
 def write_report(

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any
 
+from edgegauge import resolve
+from edgegauge.comparison.candidates import enter
+from edgegauge.comparison.consensus import Consensus, rank_by_consensus
+from edgegauge.comparison.evaluation import judge
+from edgegauge.comparison.ranking import Ranking, rank
+from edgegauge.comparison.search import tuned_candidate
 from edgegauge.core.errors import InputError, require_choice
 from edgegauge.io.truths import TruthReader
 from edgegauge.quality.sweep import ScoreSettings
 from edgegauge.quality.weights import WeightsLike, as_weights
 from edgegauge.scenes.imaging import showcase
-from edgegauge.workflows import resolve
-from edgegauge.workflows.consensus import Consensus, rank_by_consensus
-from edgegauge.workflows.entrants import enter
-from edgegauge.workflows.judging import judge
-from edgegauge.workflows.ranking import Ranking, rank
-from edgegauge.workflows.tune import tuned_entrant
 
 
 def compare(
@@ -52,14 +52,14 @@ def compare(
     if images is None:
         raise InputError("a truth was given with no images")
     reader = TruthReader(truth_kind, truth_threshold)
-    dataset, entrants = enter(images, truth, detectors, maps, invert, reader, subset, executor)
+    dataset, candidates = enter(images, truth, detectors, maps, invert, reader, subset, executor)
     if tune:
         dataset.require_held_out()
     if truth is None:
-        return rank_by_consensus(dataset, entrants)
+        return rank_by_consensus(dataset, candidates)
     if tune:
-        entrants = [tuned_entrant(dataset, entrant, rank_by, settings) for entrant in entrants]
-    standings = judge(dataset, entrants, settings, rank_by if overlays else None)
+        candidates = [tuned_candidate(dataset, candidate, rank_by, settings) for candidate in candidates]
+    standings = judge(dataset, candidates, settings, rank_by if overlays else None)
     return Ranking(
         detectors=rank(standings, rank_by),
         rank_by=rank_by,

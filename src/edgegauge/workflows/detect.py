@@ -6,16 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from edgegauge import resolve
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice, require_number
 from edgegauge.core.files import PathLike, write_whole
 from edgegauge.core.results import Result
+from edgegauge.datasets.dataset import Dataset, Example
 from edgegauge.detectors.detector import Detector
-from edgegauge.forecast.automatic import choose_detector, choose_threshold
 from edgegauge.io.outputs import check_out_folder, check_outputs, encode_map
 from edgegauge.io.sources import is_path
-from edgegauge.workflows import resolve
-from edgegauge.workflows.dataset import Dataset, Example
+from edgegauge.prediction.automatic import choose_detector, choose_threshold
 
 DEFAULT_DETECTOR = resolve.LEARNED
 

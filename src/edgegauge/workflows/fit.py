@@ -13,22 +13,22 @@ from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice, require_number
 from edgegauge.core.files import PathLike, reading
 from edgegauge.core.notes import announce
+from edgegauge.datasets.dataset import Dataset, Example
+from edgegauge.datasets.survey import survey_maps
 from edgegauge.io.maps import MapReader, read_image
 from edgegauge.io.outputs import check_outputs
 from edgegauge.io.sources import Source
-from edgegauge.io.tables import Row, read_table
 from edgegauge.io.truths import TruthReader
 from edgegauge.ops.levels import distinct_strengths
 from edgegauge.quality.coherence import gradient_directions
-from edgegauge.quality.ladder import Ladder, ladder
 from edgegauge.quality.sweep import ScoreSettings, sweep_map
 from edgegauge.quality.truth import PreparedTruth
 from edgegauge.quality.weights import guarded_terms
-from edgegauge.taste.fitting import Fit, fit_grades
-from edgegauge.taste.grades import Choices, Grades, Orders, Scores
-from edgegauge.taste.records import METHODS, RIVALS, grades_of, load_records
-from edgegauge.workflows.dataset import Dataset, Example
-from edgegauge.workflows.survey import survey_maps
+from edgegauge.weight_fitting.csv_tables import Row, read_table
+from edgegauge.weight_fitting.fitting import Fit, fit_grades
+from edgegauge.weight_fitting.grades import Choices, Grades, Orders, Scores
+from edgegauge.weight_fitting.records import METHODS, RIVALS, grades_of, load_records
+from edgegauge.weight_fitting.threshold_options import Ladder, ladder
 
 _INDICES, _PATHS = tuple("cstldn"), ("edges", "truth")
 _LAYOUTS = {

@@ -7,26 +7,26 @@ from typing import Any
 
 import numpy as np
 
+from edgegauge import resolve
+from edgegauge.comparison.candidates import Candidate
+from edgegauge.comparison.evaluation import judge
+from edgegauge.comparison.search import Search
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice, require_number
 from edgegauge.core.files import PathLike
 from edgegauge.core.parallel import local
+from edgegauge.datasets.dataset import Dataset, Example
 from edgegauge.io.outputs import check_outputs
 from edgegauge.io.truths import TruthReader
-from edgegauge.learning.boosted import Stage, fit_calibration
-from edgegauge.learning.boosting import Schedule, cue_blocks, fit_tables
-from edgegauge.learning.filters import axes_of
-from edgegauge.learning.likelihood import fit_likelihood
-from edgegauge.learning.model import KINDS, Model
-from edgegauge.learning.network import fit_network
-from edgegauge.learning.views import Rows, chances_and_targets, training_rows
+from edgegauge.learned.boosted.augmentation import Rows, chances_and_targets, training_rows
+from edgegauge.learned.boosted.boosting import Schedule, cue_blocks, fit_tables
+from edgegauge.learned.boosted.network import fit_network
+from edgegauge.learned.boosted.stages import Stage, fit_calibration
+from edgegauge.learned.model import KINDS, Model
 from edgegauge.quality.sweep import ScoreSettings
-from edgegauge.workflows import resolve
-from edgegauge.workflows.cues import SCALES, sample_cues
-from edgegauge.workflows.dataset import Dataset, Example
-from edgegauge.workflows.entrants import Entrant
-from edgegauge.workflows.judging import judge
-from edgegauge.workflows.tune import Search
+from edgegauge.statistical.cue_sample import SCALES, sample_cues
+from edgegauge.statistical.filters import axes_of
+from edgegauge.statistical.likelihood import fit_likelihood
 
 #: For each stage: its tables, its network's hidden widths, and its share of the rows.
 STAGES = (
@@ -101,9 +101,9 @@ def _has_edges(example: Example) -> bool:
 def _held_out(trial: Model, seen: Dataset, unseen: Dataset) -> tuple[dict[str, Any], float]:
     scoring, canny = ScoreSettings(), resolve.detector("canny")
     few = seen.part(range(0, len(seen), -(-len(seen) // _IMAGES_TO_TUNE_CANNY)))
-    searches = (Search(few, Entrant("canny", canny), {}, objective, scoring) for objective in ("ods", "eqs"))
+    searches = (Search(few, Candidate("canny", canny), {}, objective, scoring) for objective in ("ods", "eqs"))
     tuned = [search.choice(search.folds)[0] for search in searches]
-    own, for_ods, for_eqs = judge(unseen, [Entrant("the model", resolve.detector(trial)), *tuned], scoring)
+    own, for_ods, for_eqs = judge(unseen, [Candidate("the model", resolve.detector(trial)), *tuned], scoring)
     figures = {
         "ods": own.ods,
         "eqs": own.eqs,

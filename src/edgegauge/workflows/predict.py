@@ -12,14 +12,14 @@ from edgegauge.core.errors import InputError, require_number
 from edgegauge.core.files import PathLike
 from edgegauge.core.notes import announce
 from edgegauge.core.results import Result
-from edgegauge.forecast.automatic import as_measured, conditions_of
-from edgegauge.forecast.database import Database, load_database
-from edgegauge.forecast.measurement import FITS, LEAST_SIDE, measure
-from edgegauge.forecast.predictor import Conditions, Expectation, expectations, outside_grid
+from edgegauge.datasets.dataset import Dataset
 from edgegauge.ops.filters import luminance
+from edgegauge.prediction.automatic import as_measured, conditions_of
+from edgegauge.prediction.database import Database, load_database
+from edgegauge.prediction.measurement import FITS, LEAST_SIDE, measure
+from edgegauge.prediction.predictor import Conditions, Expectation, expectations, outside_grid
 from edgegauge.quality.weights import Weights, WeightsLike, as_weights
 from edgegauge.scenes.imaging import THESIS_HEIGHT, Noise, check_exposure, noise_sigmas
-from edgegauge.workflows.dataset import Dataset
 
 # Errors of the method itself, which leaving out parts of an image cannot show.
 _BLUR_FLOOR_PX, _BLUR_FLOOR_SHARE, _SNR_FLOOR = 0.07, 0.03, 0.04

@@ -11,21 +11,19 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_number
 from edgegauge.core.files import PathLike
+from edgegauge.datasets.dataset import Dataset, Example
+from edgegauge.datasets.survey import survey_maps
 from edgegauge.io.maps import MapReader, read_image
 from edgegauge.io.outputs import check_outputs, write_csv
 from edgegauge.io.sources import is_path, list_sources
 from edgegauge.io.truths import TruthReader
 from edgegauge.ops.levels import distinct_strengths
+from edgegauge.quality.mean_measures import mean_measures
 from edgegauge.quality.pooling import CurvePool, Quality
+from edgegauge.quality.shared_thresholds import just_above, shared_thresholds
 from edgegauge.quality.sweep import Curve, ScoreSettings, distribution_table, sweep_map
 from edgegauge.quality.table import DistributionTable
 from edgegauge.quality.weights import WeightsLike, as_weights
-from edgegauge.workflows.dataset import Dataset, Example
-from edgegauge.workflows.measures import mean_measures
-from edgegauge.workflows.survey import Survey, survey_maps
-
-#: How many quantiles a folder shares as thresholds.
-SHARED_THRESHOLDS = 512
 
 
 def score(
@@ -109,16 +107,6 @@ def sweep(
     return curve
 
 
-def shared_thresholds(survey: Survey) -> Array:
-    """Quantiles of all the maps, and one more above them all, which detects nothing."""
-    quantiles = survey.sample.thresholds(SHARED_THRESHOLDS)
-    return np.append(quantiles, _above(survey.highest)) if survey.highest > 0 else quantiles
-
-
-def _above(strength: float) -> float:
-    return float(f"{min(strength * 1.02, np.finfo(float).max):.3g}")
-
-
 def _maps_with_truth(
     edges: Any, truth: Any, reader: TruthReader, subset: bool, executor: Executor | None, images: Any = None
 ) -> Dataset:
@@ -156,7 +144,7 @@ def _curve(settings: ScoreSettings, thresholds: Array | None, with_blank: bool, 
         if not len(thresholds):
             thresholds = np.ones(1)
         elif with_blank and any(truth is None for truth in truths):
-            thresholds = np.append(thresholds, _above(thresholds[-1]))
+            thresholds = np.append(thresholds, just_above(thresholds[-1]))
     return sweep_map(strength, truths, thresholds, settings)
 
 

@@ -8,17 +8,17 @@ from itertools import product
 
 import numpy as np
 
+from edgegauge import resolve
 from edgegauge.core.arrays import Array, as_image
 from edgegauge.core.errors import require_choice, require_number
 from edgegauge.core.parallel import map_in_order
 from edgegauge.detectors.detector import THESIS_DETECTORS, Detector
-from edgegauge.forecast.database import MOST_NOISES, Database
-from edgegauge.forecast.trials import Layout, layouts, run_trial
 from edgegauge.ops.filters import blurred
+from edgegauge.prediction.database import MOST_NOISES, Database
+from edgegauge.prediction.trials import Layout, layouts, run_trial
 from edgegauge.quality.sweep import ScoreSettings
 from edgegauge.scenes.imaging import NOISE_TYPES, THESIS_HEIGHT, Noise, check_exposure, expose, noise_sigmas, unit_noise
 from edgegauge.scenes.shapes import SHAPES
-from edgegauge.workflows import resolve
 
 THESIS_BLURS = tuple(map(float, range(10)))
 THESIS_SNRS = tuple(2 ** (step / 2) for step in range(15))

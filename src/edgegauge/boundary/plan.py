@@ -1,0 +1,117 @@
+"""How the benchmark treats each map, and the maps that it refuses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from edgegauge.boundary.counts import Boundaries, Protocol, even_thresholds
+from edgegauge.boundary.result import BenchResult
+from edgegauge.core.arrays import Array
+from edgegauge.core.errors import InputError, require_choice, require_number
+from edgegauge.core.results import Overlay
+from edgegauge.datasets.dataset import Example
+from edgegauge.datasets.survey import Survey
+from edgegauge.io.maps import Segmentations
+from edgegauge.ops import suppression
+from edgegauge.ops.levels import at_threshold
+from edgegauge.ops.suppression import RECIPES, Recipe
+
+STANDARD_THRESHOLDS = 99
+_MAX_THRESHOLDS = 1000
+# Maps that never reach this cross fewer than ten of the standard thresholds.
+_WEAK = 0.1
+_ROUNDING = 1e-6
+
+
+class Counted(NamedTuple):
+    """One image's share of a result."""
+
+    name: str
+    counts: Array
+    radius_px: float
+    crispness: float | None = None
+
+
+@dataclass(frozen=True)
+class BenchPlan:
+    """How each map is treated."""
+
+    protocol: Protocol
+    thresholds: Array
+    recipe: Recipe | None = None
+    crispness: bool = False
+
+    def count(self, name: str, edges: Array | Segmentations, truth: Boundaries) -> Counted:
+        """Count one map."""
+        if isinstance(edges, Segmentations):
+            return Counted(name, truth.count_binary(edges.boundaries), truth.radius_px)
+        crispness = suppression.crispness(edges) if self.crispness else None
+        counts = truth.count(self.recipe(edges) if self.recipe else edges, self.thresholds)
+        return Counted(name, counts.astype(np.int32) if counts.max() < 2**31 else counts, truth.radius_px, crispness)
+
+    def overlay(self, example: Example, edges: Array, threshold: float, image: Array | None) -> Overlay:
+        """The matched, false and missed pixels of one map."""
+        detected = at_threshold(self.recipe(edges) if self.recipe else edges, threshold)
+        return Overlay.of(example.name, *Boundaries(example.truths, self.protocol).outcome(detected), image)
+
+    def result(self, counted: Sequence[Counted], **details: Any) -> BenchResult:
+        """Gather the images' counts."""
+        names, counts, radii, crispness = zip(*counted)
+        crisp = [value for value in crispness if value is not None]
+        return self.result_of(
+            names, np.array(counts), radii, crispness=float(np.mean(crisp)) if crisp else None, **details
+        )
+
+    def result_of(self, names: Sequence[str], counts: Array, radii: Sequence[float], **details: Any) -> BenchResult:
+        """The result of (images, thresholds, 4) counts."""
+        return BenchResult(
+            protocol=self.protocol.name,
+            radius_px=(min(radii), max(radii)),
+            nms=self.recipe.name if self.recipe else None,
+            names=tuple(names),
+            thresholds=self.thresholds,
+            counts=counts,
+            **details,
+        )
+
+
+def plan_bench(protocol: Protocol, nms: bool | str | None, thresholds: int | None, crispness: bool) -> BenchPlan:
+    """Check the options, and settle the recipe and the even thresholds."""
+    if thresholds is not None:
+        require_number("the number of thresholds (or quantiles)", thresholds, 1, _MAX_THRESHOLDS)
+        require_choice("the number of thresholds", thresholds, [int(thresholds)])
+    if isinstance(nms, str):
+        require_choice("the NMS recipe", nms, RECIPES)
+    if nms and not protocol.thinning:
+        raise InputError("the crisp protocol scores maps as they are. Drop --nms, or choose another protocol.")
+    recipe = RECIPES[nms if isinstance(nms, str) else "hed"] if nms else None
+    grid = even_thresholds(int(thresholds or STANDARD_THRESHOLDS))
+    return BenchPlan(protocol, grid, recipe, crispness or not protocol.thinning)
+
+
+def refuse_out_of_range(survey: Survey) -> None:
+    """The even thresholds mean nothing for maps outside [0, 1]."""
+    if survey.lowest < -_ROUNDING or survey.highest > 1 + _ROUNDING:
+        remedy = (
+            "Apply a sigmoid if they are logits" if survey.lowest < -1 else "Divide by their full scale, such as 255"
+        )
+        raise InputError(
+            f"{survey.extreme}: values run from {survey.lowest:g} to {survey.highest:g}, but bench needs 0 to 1. "
+            f"{remedy}, or save 8- or 16-bit integers."
+        )
+
+
+def refuse_misleading(survey: Survey, label: str, protocol: Protocol, nms: Any, thresholds: Any) -> None:
+    """Refuse maps whose default treatment would give a wrong figure, unless the user has insisted."""
+    if nms is None and protocol.thinning and survey.thick:
+        raise InputError(
+            f"{label}: the maps are thick, and published figures are measured after non-maximum suppression. "
+            "Pass --nms to apply it, or --no-nms to score them as they are."
+        )
+    if thresholds is None and 0 < survey.highest < _WEAK:
+        raise InputError(
+            f"{label}: the maps reach only {survey.highest:.3g}, so they cross few of the even thresholds. "
+            f"Pass --thresholds quantiles, or --thresholds {STANDARD_THRESHOLDS} to insist."
+        )

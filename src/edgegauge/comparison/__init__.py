@@ -1,0 +1,1 @@
+"""Running several detectors on one data set, and ranking them."""

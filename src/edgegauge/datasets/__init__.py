@@ -1,0 +1,1 @@
+"""Paired inputs and truths, and surveys of them."""

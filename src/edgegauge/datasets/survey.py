@@ -1,0 +1,138 @@
+"""A first look through a set of edge maps, for what no single map can tell."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+from edgegauge.core.arrays import Array, holds_only_0_and_1
+from edgegauge.core.errors import InputError
+from edgegauge.core.parallel import map_in_order
+from edgegauge.datasets.dataset import Dataset, bytes_for
+from edgegauge.io.maps import MapReader, Segmentations, bright_share, read_stored_map
+from edgegauge.io.sources import Source, is_path
+from edgegauge.ops.quantiles import StrengthSample
+
+# Uniform noise is half bright, and an inverted edge map far more.
+_INVERTED_SHARE = 0.6
+# Suppressed maps measure under 0.01, and raw gradients or network outputs over 0.2.
+_THICK = 0.05
+
+
+@dataclass(frozen=True)
+class Vote:
+    """A mean over the maps that have a say."""
+
+    total: float = 0.0
+    voters: int = 0
+
+    @classmethod
+    def of(cls, value: float | None) -> "Vote":
+        """One map's vote; None abstains."""
+        return cls() if value is None else cls(value, 1)
+
+    def __add__(self, other: "Vote") -> "Vote":
+        return Vote(self.total + other.total, self.voters + other.voters)
+
+    def exceeds(self, limit: float) -> bool:
+        """Whether the mean is over the limit."""
+        return self.total > limit * self.voters
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Facts about some maps. Surveys add."""
+
+    sample: StrengthSample = field(default_factory=StrengthSample.empty)
+    lowest: float = 0.0
+    highest: float = 0.0
+    #: The map that strays farthest from [0, 1].
+    extreme: str = ""
+    thickness: Vote = Vote()
+    brightness: Vote = Vote()
+    #: How many integer files there are, and how many of them hold only 0 and 1.
+    integer_files: int = 0
+    binary_files: int = 0
+    #: The number of label maps in each `segs` file, with 0 for a strength map.
+    layers: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(cls, strength: Array, label: str, sampled: bool = True) -> "Survey":
+        """What one strength map tells."""
+        sample = StrengthSample.of(strength) if sampled else StrengthSample.empty()
+        low, high = float(strength.min()), float(strength.max())
+        return cls(sample, low, high, label, Vote.of(_thickness(strength, low, high)), layers=frozenset({0}))
+
+    def __add__(self, other: "Survey") -> "Survey":
+        return Survey(
+            self.sample + other.sample if len(other.sample.values) else self.sample,
+            min(self.lowest, other.lowest),
+            max(self.highest, other.highest),
+            max(self, other, key=lambda survey: max(-survey.lowest, survey.highest - 1)).extreme,
+            self.thickness + other.thickness,
+            self.brightness + other.brightness,
+            self.integer_files + other.integer_files,
+            self.binary_files + other.binary_files,
+            self.layers | other.layers,
+        )
+
+    @property
+    def thick(self) -> bool:
+        """Whether the maps have not been through non-maximum suppression."""
+        return self.thickness.exceeds(_THICK)
+
+
+def _thickness(strength: Array, low: float, high: float) -> float | None:
+    """The share of the strength that survives a 3x3 minimum. Flat and two-valued maps have no say."""
+    if not ((strength > low) & (strength < high)).any():
+        return None
+    floor = low * strength.size
+    eroded = cv2.erode(strength, np.ones((3, 3), np.uint8), borderType=cv2.BORDER_CONSTANT, borderValue=low)
+    return (cv2.sumElems(eroded)[0] - floor) / max(cv2.sumElems(strength)[0] - floor, 1e-300)
+
+
+def survey_maps(
+    dataset: Dataset, column: int, invert: bool | None, *, segmentations: bool = False, sampled: bool = True
+) -> Survey:
+    """Look through one column of maps, refuse a wrong polarity, and set that column's reader."""
+    sources = [row[column] for row in dataset.rows]
+    reader = dataset.readers[column] = MapReader(bool(invert), segmentations=segmentations)
+    try:
+        survey = _survey_with(reader, sampled, sources, dataset)
+        if survey.binary_files == survey.integer_files > 0:
+            reader = dataset.readers[column] = replace(reader, files_are_binary=True)
+            survey = _survey_with(reader, sampled, sources, dataset)
+    except InputError:
+        dataset.check()
+        raise
+    if invert is None and survey.brightness.exceeds(_INVERTED_SHARE):
+        raise InputError(
+            f"{dataset.describe(column)}: the edges look dark on white. "
+            "Pass --invert to flip them, or --no-invert to score them as they are."
+        )
+    return survey
+
+
+def _survey_with(reader: MapReader, sampled: bool, sources: list[Source], dataset: Dataset) -> Survey:
+    task = partial(_look, reader, sampled)
+    return sum(
+        map_in_order(task, sources, dataset.executor, "Reading maps", lambda source: bytes_for((source,))), Survey()
+    )
+
+
+def _look(reader: MapReader, sampled: bool, source: Source) -> Survey:
+    stored = read_stored_map(source, [])
+    strength = reader.convert(stored, source)
+    if isinstance(strength, Segmentations):
+        return Survey(layers=frozenset({len(strength.boundaries)}))
+    assert not isinstance(stored, Segmentations)
+    survey = Survey.of(strength, source.label, sampled)
+    if not is_path(source.content):
+        return survey
+    return replace(
+        survey,
+        brightness=Vote.of(bright_share(stored)),
+        integer_files=int(stored.dtype.kind != "f"),
+        binary_files=int(holds_only_0_and_1(stored)),
+    )

@@ -1,0 +1,1 @@
+"""The boosted models of format version 1."""

@@ -1,1 +1,0 @@
-"""Statistical edge detection: cues, their distributions on and off edges, and detectors built from them."""

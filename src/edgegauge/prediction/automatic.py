@@ -1,0 +1,151 @@
+"""Choosing a threshold, or a detector too, from the image alone."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+import cv2
+import numpy as np
+
+from edgegauge.core.arrays import Array
+from edgegauge.detectors.detector import Detector, built_in
+from edgegauge.learned.detectors import learned
+from edgegauge.ops.filters import blurred, luminance
+from edgegauge.prediction.database import load_database
+from edgegauge.prediction.measurement import FITS, LEAST_SIDE, MISFIT, NO_EDGE, Measurement, measure
+from edgegauge.prediction.noise import Noise, measure_noise
+from edgegauge.prediction.predictor import Conditions, expectations
+from edgegauge.prediction.trials import MARGIN, THRESHOLD, Layout, layouts, run_trial
+from edgegauge.quality.sweep import ScoreSettings
+from edgegauge.quality.weights import DEFAULT_WEIGHTS
+from edgegauge.scenes.imaging import unit_noise
+
+_FOR_THE_REST = "canny:sigma=2"
+_NOISE_SIDE = 192
+_COLOUR_SAMPLE_SIDE = 1024
+_ABOVE_NOISE = 1.25
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A detector with a threshold, and the ground for it."""
+
+    detector: Detector
+    reason: str
+
+
+def conditions_of(measurement: Measurement) -> Conditions:
+    """Where a measurement that found edges lies in the database's grid."""
+    steps, noise = measurement.steps, measurement.noise
+    assert steps is not None
+    return Conditions(steps.blur, steps.height / noise.deviation, (noise.sigma_x, noise.sigma_y), 255 * steps.height)
+
+
+def as_measured(name: str, image: Array) -> str:
+    """A detector's name, set to work on the luminance that was measured."""
+    if image.ndim == 2 or name.partition(":")[0] != "canny" or "colour" in name:
+        return name
+    return f"{name}{',' if ':' in name else ':'}colour=false"
+
+
+def choose_detector(image: Array) -> Choice:
+    """The detector and threshold that the shipped database expects to score best.
+
+    An image that the database does not describe, as most photographs are, gets the learned detector.
+    """
+    measurement = _measure(image)
+    if measurement and measurement.status == MISFIT:
+        return Choice(replace(learned(), threshold=learned().natural_threshold), "not plain steps under noise")
+    if measurement is None or measurement.status == NO_EDGE:
+        return _choose_threshold(built_in(_FOR_THE_REST), image, "the image", measurement)
+    at = conditions_of(measurement)
+    # A gradient's band widens with contrast, so only detectors that mark a single line are safe on a whole image.
+    ranked = expectations(load_database(), at, DEFAULT_WEIGHTS, nearest=False)
+    best = next(entry for entry in ranked if entry.name.startswith(("canny", "dog", "log", "haralick")))
+    detector, threshold = built_in(as_measured(best.name, image)), best.threshold
+    if measurement.steps and measurement.steps.varied:
+        # Where contrasts vary, a few edges may be fainter than the measured ones: go down towards the noise.
+        threshold = min(threshold, max(threshold / 4, 1.6 * _strongest_in_noise(detector, image, measurement)))
+    detector = replace(detector, threshold=float(f"{threshold:.4g}"))
+    return Choice(detector, f"{_described(at)}; expected score {best.eqs:.2f}")
+
+
+def choose_threshold(detector: Detector, image: Array, label: str) -> Choice:
+    """A threshold for any detector, found by trying it on scenes that imitate the image."""
+    return _choose_threshold(detector, image, label, _measure(image))
+
+
+def _measure(image: Array) -> Measurement | None:
+    return measure(luminance(image)) if min(image.shape[:2]) >= LEAST_SIDE else None
+
+
+def _described(at: Conditions) -> str:
+    return f"blur {at.blur:.2f}, SNR {min(at.snr, 999):.3g}, edge height {at.height:.3g}"
+
+
+def _choose_threshold(detector: Detector, image: Array, label: str, measurement: Measurement | None) -> Choice:
+    if measurement is None:
+        threshold, reason = _otsu(detector.run(image, label)), "too small to measure, so Otsu's threshold"
+    elif measurement.status == FITS:
+        threshold, reason = _by_imitation(detector, image, measurement), _described(conditions_of(measurement))
+    else:
+        # Luminance may show no edge where colour does, and then Otsu's threshold is the higher.
+        floor = _ABOVE_NOISE * _strongest_in_noise(detector, image, measurement)
+        threshold = max(floor, _otsu(detector.run(image, label)))
+        if measurement.status == NO_EDGE:
+            reason = "no usable edge, so a threshold above the noise"
+        else:
+            reason = "not plain steps under noise, so Otsu's threshold"
+    return Choice(replace(detector, threshold=float(f"{threshold:.4g}")), reason)
+
+
+def _otsu(strength: Array) -> float:
+    """Otsu's threshold of the positive strengths."""
+    positive = strength[strength > 0]
+    if not len(positive):
+        return 1.0
+    step = float(positive.max()) / 255
+    level, _ = cv2.threshold((positive / step).astype(np.uint8)[None], 0, 255, cv2.THRESH_OTSU)
+    return (level + 1) * step
+
+
+def _band_noises(image: Array, measurement: Measurement) -> list[Noise]:
+    """The noise of the grey and, for a colour image, of how far red and blue depart from it."""
+    if image.ndim == 2:
+        return [measurement.noise]
+    sample = np.ascontiguousarray(image[:_COLOUR_SAMPLE_SIDE, :_COLOUR_SAMPLE_SIDE])
+    return [measurement.noise, *(measure_noise(sample[..., band] - luminance(sample), None, 0) for band in (0, 2))]
+
+
+def _imitation(image: Array, tones: Array, noises: list[Noise], seed: int) -> Array:
+    """Tones under the image's own brightness and noise, in colour if it is."""
+    random = np.random.default_rng(seed)
+    grain, *tints = (
+        noise.deviation * unit_noise(tones.shape, (noise.sigma_x, noise.sigma_y), random)
+        + noise.rounding * unit_noise(tones.shape, (0, 0), random)
+        for noise in noises
+    )
+    grey = float(image[::8, ::8].mean()) + tones + grain
+    if not tints:
+        return grey
+    red, blue = tints
+    return np.dstack([grey + red, grey - (0.299 * red + 0.114 * blue) / 0.587, grey + blue])
+
+
+def _strongest_in_noise(detector: Detector, image: Array, measurement: Measurement) -> float:
+    blank = _imitation(image, np.zeros((_NOISE_SIDE, _NOISE_SIDE), np.float32), _band_noises(image, measurement), 0)
+    return float(detector.run(blank, "a test scene")[MARGIN:-MARGIN, MARGIN:-MARGIN].max())
+
+
+@cache
+def _trial_layouts() -> list[Layout]:
+    return layouts(["line", "line", "circle", "corner"], 2, 64, 0, ScoreSettings())
+
+
+def _by_imitation(detector: Detector, image: Array, measurement: Measurement) -> float:
+    assert measurement.steps is not None
+    drawn, steps, noises = _trial_layouts(), measurement.steps, _band_noises(image, measurement)
+    scenes = [
+        _imitation(image, steps.height * blurred(layout.tones, steps.blur), noises, seed)
+        for seed, layout in enumerate(drawn)
+    ]
+    return float(run_trial(detector, scenes, drawn, ScoreSettings(), slack=1.0)[0, THRESHOLD])

@@ -1,0 +1,105 @@
+"""Reading the database between its grid points."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from edgegauge.core.arrays import Array
+from edgegauge.prediction.database import Database
+from edgegauge.prediction.trials import INDICES, SPREAD, TERMS, THRESHOLD
+from edgegauge.quality.weights import Weights
+from edgegauge.scenes.imaging import THESIS_HEIGHT
+
+_NOISE_SLACK_PX = 0.35
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """What one detector should score at its threshold, and the deviation of that from scene to scene."""
+
+    name: str
+    eqs: float
+    spread: float
+    threshold: float
+    continuity: float
+    smoothness: float
+    thinness: float
+    localization: float
+    detection: float
+    noisiness: float
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """A place in the database's grid, and the edge's height in grey levels of 255."""
+
+    blur: float
+    snr: float
+    noise: tuple[float, float]
+    height: float
+
+
+def expectations(database: Database, at: Conditions, weights: Weights, nearest: bool) -> list[Expectation]:
+    """Each detector's expectation, best first. Blur is interpolated evenly, and SNR and thresholds by ratio."""
+    axes = [
+        _between(np.array(database.blurs), at.blur),
+        _between(np.log(database.snrs), np.log(at.snr)),
+        _among(np.array(database.noises), np.array(at.noise)),
+    ]
+    if nearest:
+        axes = [np.eye(len(shares))[shares.argmax()] for shares in axes]
+    shares = np.einsum("i,j,k->ijk", *axes).ravel()
+    corners = np.flatnonzero(shares > 1e-9)
+    rows = database.best_rows(np.arange(len(database.detectors))[:, None] * len(shares) + corners, weights).astype(
+        float
+    )
+    rows[..., THRESHOLD] = np.log(rows[..., THRESHOLD])
+    spreads = abs(rows[..., SPREAD] @ weights) @ shares[corners]
+    found = [
+        Expectation(
+            name,
+            float(row[TERMS] @ weights),
+            float(spread),
+            float(f"{np.exp(row[THRESHOLD]) * at.height / THESIS_HEIGHT:.4g}"),
+            *row[INDICES].tolist(),
+        )
+        for name, row, spread in zip(database.detectors, shares[corners] @ rows, spreads)
+    ]
+    return sorted(found, key=lambda expectation: -expectation.eqs)
+
+
+def outside_grid(database: Database, at: Conditions) -> list[str]:
+    """A note for each condition that the grid does not reach."""
+    notes = [
+        f"{name} {value:.3g} lies outside the database's grid ({grid[0]:.3g} to {grid[-1]:.3g}); its end is used."
+        for name, value, grid in (("Blur", at.blur, database.blurs), ("SNR", at.snr, database.snrs))
+        if not grid[0] - 1e-9 <= value <= grid[-1] + 1e-9
+    ]
+    nodes = np.array(database.noises)
+    used = _among(nodes, np.array(at.noise)) @ nodes
+    if np.hypot(*(used - at.noise)) > _NOISE_SLACK_PX:
+        notes.append(
+            f"Noise correlation ({at.noise[0]:.2g}, {at.noise[1]:.2g}) lies outside the database's grid; "
+            f"({used[0]:.2g}, {used[1]:.2g}) is used."
+        )
+    return notes
+
+
+def _between(grid: Array, value: float) -> Array:
+    """Each grid point's share in a linear interpolation."""
+    return np.array([np.interp(value, grid, unit) for unit in np.eye(len(grid))])
+
+
+def _among(nodes: Array, point: Array) -> Array:
+    """Each node's share in the tightest triangle round a point, or else in the nearest place on a side."""
+    candidates, offsets = [np.eye(len(nodes))], nodes - point
+    for size in range(2, min(3, len(nodes)) + 1):
+        corners = np.array(list(combinations(range(len(nodes)), size)))
+        sides = offsets[corners[:, 1:]] - offsets[corners[:, :1]]
+        along = -(offsets[corners[:, :1]] @ np.linalg.pinv(sides))[:, 0]
+        shares = np.zeros((len(corners), len(nodes)))
+        np.put_along_axis(shares, corners, np.column_stack([1 - along.sum(axis=1), along]), axis=1)
+        candidates.append(shares[shares.min(axis=1) > -1e-9].clip(0))
+    shares = np.concatenate(candidates)
+    return shares[np.argmin(1e4 * np.hypot(*(shares @ offsets).T) + shares @ (offsets**2).sum(axis=1))]

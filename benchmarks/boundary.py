@@ -46,9 +46,9 @@ def _beside_peer(strength, truths):
 
 def speed():
     """eg.bench on one map and one core, beside pyEdgeEval at every 11th threshold, scaled"""
-    hed = [(example.inputs[0], example.truths) for example in examples(data("hed/maps"), data(TEST_TRUTH))[7::40]]
+    hed = [(example.image, example.truths) for example in examples(data("hed/maps"), data(TEST_TRUTH))[7::40]]
     gradients = [
-        (eg.detect(example.inputs[0], "sobel:sigma=2"), example.truths) for example in examples(*bsds("val"))[7::25]
+        (eg.detect(example.image, "sobel:sigma=2"), example.truths) for example in examples(*bsds("val"))[7::25]
     ]
     rows = []
     for name, cases in (
@@ -72,7 +72,7 @@ def speed():
 def hard_cases():
     """the whole command on one awkward map"""
     example, random = examples(*bsds("val"))[1], np.random.default_rng(0)
-    large = cv2.resize(example.inputs[0], (2048, 1024), interpolation=cv2.INTER_CUBIC)
+    large = cv2.resize(example.image, (2048, 1024), interpolation=cv2.INTER_CUBIC)
     large_truths = [
         thin(cv2.resize(truth.view(np.uint8), (2048, 1024), interpolation=cv2.INTER_NEAREST) > 0)
         for truth in example.truths
@@ -83,7 +83,7 @@ def hard_cases():
         "2048 x 1024, thick": (eg.detect(large, "sobel:sigma=4"), large_truths),
         "2048 x 1024, pure noise": (random.random((1024, 2048)), large_truths),
         "2048 x 1024, a flood": (np.ones((1024, 2048)), large_truths),
-        "600 x 600, thick, 13% of pixels true": (eg.detect(dense.inputs[0], "sobel"), dense.truths),
+        "600 x 600, thick, 13% of pixels true": (eg.detect(dense.image, "sobel"), dense.truths),
     }
     rows = []
     for name, (strength, truths) in cases.items():

@@ -85,7 +85,7 @@ def _row(name, images):
 
 def speed():
     """eg.detect on an 8-bit grey photograph, of 481 x 321 and then of 3000 x 2000"""
-    small = (cv2.cvtColor(examples(*bsds("val"))[2].inputs[0], cv2.COLOR_RGB2GRAY) * 255).astype(np.uint8)
+    small = (cv2.cvtColor(examples(*bsds("val"))[2].image, cv2.COLOR_RGB2GRAY) * 255).astype(np.uint8)
     images = small, np.tile(small, (7, 10))[:2000, :3000].copy()
     table(
         ["Detector", *["ms", "Time over OpenCV's", "Times faster than scikit-image"] * 2],

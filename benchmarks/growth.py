@@ -50,7 +50,7 @@ def more_pixels():
 def two_threads():
     """the speed of two threads over one, through Python"""
     val = examples(*bsds("val"))[:40]
-    images, truths = [example.inputs[0] for example in val], [example.truths for example in val]
+    images, truths = [example.image for example in val], [example.truths for example in val]
     maps = [eg.detect(image, "canny") for image in images]
     jobs = {
         "bench, HED files": partial(eg.bench, data("hed/maps"), data("bsds500/groundTruth/test")),

@@ -15,7 +15,7 @@ from edgegauge.workflows import learn
 
 
 def _ods(detect, cases, **options):
-    return eg.bench([detect(case.inputs[0]) for case in cases], [case.truths for case in cases], **options).ods
+    return eg.bench([detect(case.image) for case in cases], [case.truths for case in cases], **options).ods
 
 
 def shipped():
@@ -40,7 +40,7 @@ def shipped():
             [name, *(f"{_ods(lambda image, d=d, change=change: d(change(image)), cases):.4f}" for d in detectors)]
         )
     rows.append(
-        ["ms an image", *(seconds(lambda d=d: [d(case.inputs[0]) for case in val[::2]], 3) * 20 for d in detectors)]
+        ["ms an image", *(seconds(lambda d=d: [d(case.image) for case in val[::2]], 3) * 20 for d in detectors)]
     )
     table(["ODS", "learned", "canny", "canny:sigma=2.5"], rows)
     print(f"The model takes {SHIPPED.stat().st_size / 1000:.0f} kB")

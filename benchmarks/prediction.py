@@ -74,8 +74,8 @@ def accuracy():
         f"Pure noise: auto marks at most {max(eg.detect(image, 'auto').mean() for image in noises):.4%} of the pixels"
     )
     val = examples(*bsds("val"))
-    greys = ((cv2.cvtColor(example.inputs[0], cv2.COLOR_RGB2GRAY) * 255).round().astype(np.uint8) for example in val)
-    maps = zip(*((eg.detect(example.inputs[0], "auto"), *_peers(grey)) for example, grey in zip(val, greys)))
+    greys = ((cv2.cvtColor(example.image, cv2.COLOR_RGB2GRAY) * 255).round().astype(np.uint8) for example in val)
+    maps = zip(*((eg.detect(example.image, "auto"), *_peers(grey)) for example, grey in zip(val, greys)))
     figures = (eg.bench(list(one), [example.truths for example in val]).ods for one in maps)
     print("BSDS500 val, F: auto {:.3f}, Sobel with Otsu {:.3f}, cv2.Canny with the median {:.3f}".format(*figures))
 

@@ -22,7 +22,7 @@ def scipy_sweep(strength, distance, nearest):
 
 
 def _times(example, spread):
-    strength, truth, settings = spread(eg.detect(example.inputs[0], "sobel")), example.truths[0], ScoreSettings()
+    strength, truth, settings = spread(eg.detect(example.image, "sobel")), example.truths[0], ScoreSettings()
     strength, prepared = np.ceil(255 * strength).astype(np.float32) / 255, settings.prepare([truth])
     distance, indices = ndimage.distance_transform_edt(~truth, return_indices=True)
     nearest = (np.cumsum(truth) - 1).reshape(truth.shape)[tuple(indices)]

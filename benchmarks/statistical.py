@@ -34,8 +34,8 @@ def histogram_detector():
     """trained on train, and scored on val"""
     ran = command("learn", *bsds("train"), "--model", "histogram", "--out", "histogram.npz")
     model, val = eg.load_model(scratch() / "histogram.npz"), examples(*bsds("val"))
-    ods = eg.bench([model(example.inputs[0]) for example in val], [example.truths for example in val]).ods
-    image, scales = val[0].inputs[0], sorted({cut.scale for cut in model.cuts})
+    ods = eg.bench([model(example.image) for example in val], [example.truths for example in val]).ods
+    image, scales = val[0].image, sorted({cut.scale for cut in model.cuts})
     ours, peer = seconds(lambda: model(image), 30), seconds(lambda: _gradient_with_nms(image, scales), 30)
     print(f"ODS {ods:.4f} with {len(model.cuts)} cuts at scales {scales}; training {ran.seconds:.0f} s")
     print(f"{1000 * ours:.1f} ms an image, {ours / peer:.2f} times a colour gradient with NMS at those scales")

@@ -106,7 +106,7 @@ def test_the_shipped_model_on_bsds500(data):
 
 def test_the_shipped_models_probabilities_are_calibrated(data):
     dataset = Dataset.of_images(data / "bsds500/images/val", data / "bsds500/groundTruth/val")
-    found = dataset.map(lambda example: chances_and_targets(eg.load_model(), example.inputs[0], example.truths, 0), "")
+    found = dataset.map(lambda example: chances_and_targets(eg.load_model(), example.image, example.truths, 0), "")
     chances, targets = np.hstack(list(found))
     for low in (0, 0.1, 0.3, 0.5, 0.7):
         band = (chances >= low) & (chances < low + 0.2)

@@ -9,12 +9,9 @@ from typing import Any
 from edgegauge import resolve
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError
-from edgegauge.datasets.dataset import Dataset, Example
+from edgegauge.datasets.dataset import Dataset, Example, Reading
 from edgegauge.datasets.survey import Survey, survey_maps
 from edgegauge.detectors.detector import Detector
-from edgegauge.io.maps import MapReader, read_image
-from edgegauge.io.sources import list_sources
-from edgegauge.io.truths import TruthReader
 
 
 @dataclass(frozen=True)
@@ -35,8 +32,8 @@ class Candidate:
             stand_in, factor = self.stand_ins[example.position % len(self.stand_ins)]
             return stand_in.strength(example) * factor
         if self.detector is None:
-            return example.inputs[self.column]
-        return self.detector.run(example.inputs[0], example.label)
+            return example.maps[self.column]
+        return self.detector.run(example.image, example.label)
 
 
 def enter(
@@ -45,24 +42,20 @@ def enter(
     detectors: Any,
     maps: Mapping[str, Any] | None,
     invert: bool | None,
-    truth_reader: TruthReader,
-    subset: bool,
+    reading: Reading,
     executor: Executor | None,
 ) -> tuple[Dataset, list[Candidate]]:
     """Pair the files, check the maps, and list the candidates."""
     maps = maps or {}
     chosen = resolve.detectors(resolve.built_in_names() if detectors is None else detectors)
     candidates = [Candidate(detector.name, detector) for detector in chosen]
-    candidates += [Candidate(name, column=column) for column, name in enumerate(maps, start=1)]
+    candidates += [Candidate(name, column=column) for column, name in enumerate(maps)]
     if clashes := set(maps) & {detector.name for detector in chosen}:
         raise InputError(f"{', '.join(sorted(clashes))}: is the name of a detector too. Give the maps another name.")
     if not candidates:
         raise InputError("there are no detectors to compare")
-    listings = [list_sources(images, "image"), *(list_sources(folder, "edge map") for folder in maps.values())]
-    dataset = Dataset.paired(listings, [read_image, *[MapReader()] * len(maps)], truth, truth_reader, subset, executor)
-    for column in range(1, 1 + len(maps)):
-        survey_maps(dataset, column, invert, sampled=False)
-    return dataset, candidates
+    dataset = Dataset.of_images(images, truth, maps=list(maps.values()), executor=executor, **reading)
+    return survey_maps(dataset, invert, sampled=False)[0], candidates
 
 
 def survey_candidates(dataset: Dataset, candidates: Sequence[Candidate]) -> list[Survey]:

@@ -100,7 +100,7 @@ def _agree(
     candidates: Sequence[Candidate], thick: Sequence[bool], thresholds: Sequence[float], example: Example
 ) -> tuple[list[tuple[float, float, float]], list[Overlay]]:
     maps = list(map(at_threshold, _thin_maps(candidates, thick, example), thresholds))
-    image, agreed = example.inputs[0], agreed_pixels(maps)
+    image, agreed = example.image, agreed_pixels(maps)
     directions = gradient_directions(image)
     counts = [
         (float((edges & agreed).sum()), float(edges.sum()), kitchen_rosenfeld(edges, directions)[0]) for edges in maps

@@ -95,7 +95,7 @@ def _with_overlays(
 
 
 def _boundary_overlay(trial: _Trial, threshold: float, example: Example) -> Overlay:
-    return trial.plan.overlay(example, trial.candidate.strength(example), threshold, example.inputs[0])
+    return trial.plan.overlay(example, trial.candidate.strength(example), threshold, example.image)
 
 
 def _quality_overlay(candidate: Candidate, threshold: float, tolerance_px: float, example: Example) -> Overlay:
@@ -104,4 +104,4 @@ def _quality_overlay(candidate: Candidate, threshold: float, tolerance_px: float
     detected, segments, missed = at_threshold(strength, threshold), np.zeros_like(truth), np.zeros_like(truth)
     if prepared := prepare_truth(truth, tolerance_px):
         segments, missed = segments_and_missed(strength, prepared, threshold)
-    return Overlay.of(example.name, segments, detected & ~segments, missed, example.inputs[0])
+    return Overlay.of(example.name, segments, detected & ~segments, missed, example.image)

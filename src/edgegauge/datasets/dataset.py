@@ -6,20 +6,28 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, refuse_all
 from edgegauge.core.notes import announce
 from edgegauge.core.parallel import map_in_order
-from edgegauge.io.maps import read_image
-from edgegauge.io.sources import Listing, Source, list_sources, list_truths, name_some, pair
+from edgegauge.io.maps import MapReader, read_image
+from edgegauge.io.sources import Listing, Source, list_annotated, list_sources, list_truths, name_some, pair
 from edgegauge.io.truths import TruthReader
 
 Outcome = TypeVar("Outcome")
 Reader = Callable[[Source, list[str]], Any]
 Row = tuple[Source, ...]
 _BYTES_PER_PIXEL = 200
+
+
+class Reading(TypedDict, total=False):
+    """The options, common to the verbs, that say how files are paired and truth is read."""
+
+    truth_kind: Literal["auto", "edges", "regions"]
+    truth_threshold: float | None
+    subset: bool
 
 
 @dataclass(frozen=True)
@@ -29,10 +37,25 @@ class Example:
     position: int
     name: str
     label: str
-    #: The image or edge maps, in the order of the data set's listings.
-    inputs: list[Any]
-    #: One boolean map for each annotator; empty where the data set has no truth.
+    #: None where the data set has only maps.
+    optional_image: Array | None
+    #: One edge map from each set of them.
+    maps: list[Any]
+    #: One boolean map for each annotator, with no ignored pixel in it; empty where the data set has no truth.
     truths: list[Array]
+    #: The pixels that count for nothing, or None if all count.
+    ignored: Array | None = None
+
+    @property
+    def image(self) -> Array:
+        """The photograph."""
+        assert self.optional_image is not None
+        return self.optional_image
+
+    @property
+    def edges(self) -> Array:
+        """The edge map, where there is just one set of them."""
+        return self.maps[0]
 
     @property
     def middle_truth(self) -> Array:
@@ -50,39 +73,59 @@ class Dataset:
     #: Names that `subset` left out for want of a partner.
     skipped: list[str] = field(default_factory=list)
     general_notes: list[str] = field(default_factory=list)
+    #: The reading options that a result records.
+    settings: dict[str, Any] = field(default_factory=dict)
     _noted: dict[str, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
-
-    @classmethod
-    def paired(
-        cls,
-        listings: Sequence[Listing],
-        readers: Sequence[Reader],
-        truth: Any,
-        truth_reader: TruthReader,
-        subset: bool,
-        executor: Executor | None,
-    ) -> "Dataset":
-        """Pair the listings with each other and with `truth`, unless that is None."""
-        if truth is not None:
-            listings, readers = [*listings, list_truths(truth, listings[0])], [*readers, truth_reader]
-        rows, skipped = pair(listings, subset)
-        notes = [note for listing in listings for note in listing.notes]
-        if skipped:
-            notes.append(f"This is a subset of {len(rows)} images. Left out: {name_some(skipped, 5)}.")
-        return cls(rows, list(readers), executor, skipped, notes)
 
     @classmethod
     def of_images(
         cls,
         images: Any,
         truth: Any = None,
-        truth_reader: TruthReader | None = None,
-        subset: bool = False,
+        *,
+        maps: Sequence[Any] = (),
         executor: Executor | None = None,
+        **reading: Unpack[Reading],
     ) -> "Dataset":
-        """Photographs, with their truth if it is given."""
-        listing = list_sources(images, "image")
-        return cls.paired([listing], [read_image], truth, truth_reader or TruthReader(), subset, executor)
+        """Photographs, with their truth and any sets of edge maps."""
+        listings = [list_sources(images, "image"), *(list_sources(edges, "edge map") for edges in maps)]
+        return cls._paired(listings, truth, executor, reading)
+
+    @classmethod
+    def of_maps(
+        cls,
+        maps: Sequence[Any],
+        truth: Any = None,
+        *,
+        images: Any = None,
+        executor: Executor | None = None,
+        **reading: Unpack[Reading],
+    ) -> "Dataset":
+        """Sets of edge maps, with their truth and photographs if those are given."""
+        listings = [list_sources(edges, "edge map") for edges in maps]
+        return cls._paired(
+            [*listings, *([] if images is None else [list_sources(images, "image")])], truth, executor, reading
+        )
+
+    @classmethod
+    def of_truths(cls, truth: Any, *, executor: Executor | None = None, **reading: Unpack[Reading]) -> "Dataset":
+        """Truths alone."""
+        return cls._paired([list_annotated(truth)], None, executor, reading)
+
+    @classmethod
+    def _paired(cls, listings: list[Listing], truth: Any, executor: Executor | None, reading: Reading) -> "Dataset":
+        if unknown := reading.keys() - Reading.__annotations__.keys():
+            raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+        if truth is not None:
+            listings = [*listings, list_truths(truth, listings[0])]
+        truth_reader = TruthReader(reading.get("truth_kind", "auto"), reading.get("truth_threshold"))
+        by_role: dict[str, Reader] = {"image": read_image, "edge map": MapReader(), "truth": truth_reader}
+        readers = [by_role[listing.role] for listing in listings]
+        rows, skipped = pair(listings, reading.get("subset", False))
+        notes = [note for listing in listings for note in listing.notes]
+        if skipped:
+            notes.append(f"This is a subset of {len(rows)} images. Left out: {name_some(skipped, 5)}.")
+        return cls(rows, readers, executor, skipped, notes, {"truth_kind": truth_reader.kind})
 
     def require_held_out(self) -> None:
         """Refuse a data set from which no image with truth can be held out."""
@@ -102,6 +145,11 @@ class Dataset:
     def names(self) -> list[str]:
         """The name of each image."""
         return [row[0].name for row in self.rows]
+
+    @property
+    def map_columns(self) -> list[int]:
+        """The columns that hold edge maps."""
+        return [column for column, reader in enumerate(self.readers) if isinstance(reader, MapReader)]
 
     def describe(self, column: int) -> str:
         """What to call one column in a message."""
@@ -159,7 +207,9 @@ def read_row(readers: Sequence[Reader], position: int, row: Row, notes: list[str
         if size != sizes[-1]
     )
     truths = values.pop() if isinstance(readers[-1], TruthReader) else []
-    return Example(position, row[0].name, row[0].label, values, truths)
+    image = next((value for reader, value in zip(readers, values) if reader is read_image), None)
+    maps = [value for reader, value in zip(readers, values) if isinstance(reader, MapReader)]
+    return Example(position, row[0].name, row[0].label, image, maps, truths)
 
 
 def size_mismatch(label: str, size: tuple[int, ...], other: str, other_size: tuple[int, ...]) -> str:

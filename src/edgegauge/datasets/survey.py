@@ -93,25 +93,35 @@ def _thickness(strength: Array, low: float, high: float) -> float | None:
 
 
 def survey_maps(
-    dataset: Dataset, column: int, invert: bool | None, *, segmentations: bool = False, sampled: bool = True
-) -> Survey:
-    """Look through one column of maps, refuse a wrong polarity, and set that column's reader."""
+    dataset: Dataset, invert: bool | None, *, segmentations: bool = False, sampled: bool = True
+) -> tuple[Dataset, list[Survey]]:
+    """Look through each set of maps. Returns the data set that reads them rightly, and their surveys."""
+    readers, surveys = list(dataset.readers), []
+    for column in dataset.map_columns:
+        readers[column], survey = _survey_column(dataset, column, invert, segmentations, sampled)
+        surveys.append(survey)
+    return replace(dataset, readers=readers), surveys
+
+
+def _survey_column(
+    dataset: Dataset, column: int, invert: bool | None, segmentations: bool, sampled: bool
+) -> tuple[MapReader, Survey]:
     sources = [row[column] for row in dataset.rows]
-    reader = dataset.readers[column] = MapReader(bool(invert), segmentations=segmentations)
+    reader = MapReader(bool(invert), segmentations=segmentations)
     try:
         survey = _survey_with(reader, sampled, sources, dataset)
         if survey.binary_files == survey.integer_files > 0:
-            reader = dataset.readers[column] = replace(reader, files_are_binary=True)
+            reader = replace(reader, files_are_binary=True)
             survey = _survey_with(reader, sampled, sources, dataset)
     except InputError:
-        dataset.check()
+        replace(dataset, readers=[reader if isinstance(r, MapReader) else r for r in dataset.readers]).check()
         raise
     if invert is None and survey.brightness.exceeds(_INVERTED_SHARE):
         raise InputError(
             f"{dataset.describe(column)}: the edges look dark on white. "
             "Pass --invert to flip them, or --no-invert to score them as they are."
         )
-    return survey
+    return reader, survey
 
 
 def _survey_with(reader: MapReader, sampled: bool, sources: list[Source], dataset: Dataset) -> Survey:

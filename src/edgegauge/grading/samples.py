@@ -109,7 +109,7 @@ def views_of(dataset: Dataset, seed: int) -> list[list[Sample]]:
 
 
 def _crops(count: int, seed: int, example: Example) -> list[list[Sample]]:
-    image, truth = example.inputs[0], example.middle_truth
+    image, truth = example.image, example.middle_truth
     random, points, views = np.random.default_rng([seed, example.position]), np.argwhere(truth), []
     for crop in range(count if len(points) else 0):
         corner = np.clip(random.choice(points) - _CROP // 2, 0, np.maximum(np.subtract(truth.shape, _CROP), 0))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import filelock
 import waitress
@@ -17,12 +17,11 @@ from edgegauge.core.errors import InputError, require_number
 from edgegauge.core.files import PathLike
 from edgegauge.core.notes import LOGGER
 from edgegauge.core.stored import load_json
-from edgegauge.datasets.dataset import Dataset
+from edgegauge.datasets.dataset import Dataset, Reading
 from edgegauge.grading.app import make_app
 from edgegauge.grading.samples import generated_views, tasks_of, views_of
 from edgegauge.grading.session import Session
 from edgegauge.io.outputs import check_outputs
-from edgegauge.io.truths import TruthReader
 from edgegauge.weight_fitting.fitting import Fit
 
 
@@ -35,9 +34,7 @@ def grade(
     port: int = 0,
     browser: bool | Callable[[str], Any] = True,
     seed: int = 0,
-    truth_kind: str = "auto",
-    truth_threshold: float | None = None,
-    subset: bool = False,
+    **reading: Unpack[Reading],
 ) -> Fit:
     """Serve the grading page on 127.0.0.1, and return the weights once they are saved there.
 
@@ -52,9 +49,7 @@ def grade(
     weights_path = Path(weights_out or grades_path.with_name(f"{grades_path.stem}-weights.json"))
     if weights_path.resolve() == grades_path.resolve():
         raise InputError("the weights need a file other than the grades'")
-    dataset = (
-        None if images is None else Dataset.of_images(images, truth, TruthReader(truth_kind, truth_threshold), subset)
-    )
+    dataset = None if images is None else Dataset.of_images(images, truth, **reading)
     check_outputs([grades_path, weights_path], dataset.paths() if dataset else ())
     if weights_path.exists():
         load_json(weights_path, "weights")  # only earlier weights may be replaced

@@ -17,12 +17,12 @@ def mean_measures(dataset: Dataset, threshold: float, settings: ScoreSettings) -
 
 
 def _measures(threshold: float, settings: ScoreSettings, example: Example) -> Measures:
-    detected = at_threshold(example.inputs[0], threshold)
+    detected = at_threshold(example.edges, threshold)
     to_detected, truths = distance_to(detected), filter(None, settings.prepare(example.truths))
     measures = Measures.mean([against_truth(detected, to_detected, truth, settings.tolerance_px) for truth in truths])
-    if len(example.inputs) == 1:
+    if example.optional_image is None:
         return measures
-    whole, continuation, thinness = kitchen_rosenfeld(detected, gradient_directions(example.inputs[1]))
+    whole, continuation, thinness = kitchen_rosenfeld(detected, gradient_directions(example.image))
     return replace(
         measures,
         kitchen_rosenfeld=whole,

@@ -72,7 +72,7 @@ def sample_cues(
 def _sample_image(
     axes: Sequence[Axis], own: Sequence[Detector], decimations: Sequence[Axis], rows: int, seed: int, example: Example
 ) -> _Sampled:
-    image, responses = example.inputs[0], Responses(example.inputs[0])
+    image, responses = example.image, Responses(example.image)
     y, x, pixels, within = label_sample(example.truths, rows, np.random.default_rng([seed, example.position]))
     values = [responses(axis)[y, x] if image.ndim == 3 or axis.band == "Y" else np.zeros(len(y)) for axis in axes]
     values += [cue.run(image, example.label)[y, x] for cue in own]

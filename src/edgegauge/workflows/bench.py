@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -20,11 +20,9 @@ from edgegauge.boundary.plan import (
 from edgegauge.boundary.result import BenchResult
 from edgegauge.core.errors import InputError
 from edgegauge.core.results import Overlay
-from edgegauge.datasets.dataset import Dataset, Example
-from edgegauge.datasets.survey import survey_maps
-from edgegauge.io.maps import MapReader, Segmentations, read_image
-from edgegauge.io.sources import list_annotated, list_sources
-from edgegauge.io.truths import TruthReader
+from edgegauge.datasets.dataset import Dataset, Example, Reading
+from edgegauge.datasets.survey import Survey, survey_maps
+from edgegauge.io.maps import Segmentations
 from edgegauge.ops.suppression import RECIPES
 
 
@@ -43,10 +41,8 @@ def bench(
     overlays: int = 0,
     images: Any = None,
     invert: bool | None = None,
-    truth_kind: str = "auto",
-    truth_threshold: float | None = None,
-    subset: bool = False,
     executor: Executor | None = None,
+    **reading: Unpack[Reading],
 ) -> BenchResult:
     """ODS, OIS, AP and R50 of edge maps against their truths.
 
@@ -64,21 +60,18 @@ def bench(
         raise InputError("no truth was given")
     rules = as_protocol(protocol, tolerance, tolerance_px)
     candidates = [(edges, nms), *([] if against is None else [(against, nms if against_nms is None else against_nms)])]
-    listings = [list_sources(maps, "edge map") for maps, _ in candidates]
-    readers: list[Any] = [MapReader(segmentations=True)] * len(candidates)
-    if images is not None:
-        listings, readers = [*listings, list_sources(images, "image")], [*readers, read_image]
-    dataset = Dataset.paired(listings, readers, truth, TruthReader(truth_kind, truth_threshold), subset, executor)
+    dataset = Dataset.of_maps([maps for maps, _ in candidates], truth, images=images, executor=executor, **reading)
+    dataset, surveys = survey_maps(dataset, invert, segmentations=True, sampled=thresholds == "quantiles")
     plans = [
-        _plan_for(dataset, column, rules, recipe, thresholds, crispness, invert)
-        for column, (_, recipe) in enumerate(candidates)
+        _plan_for(survey, dataset.describe(column), rules, recipe, thresholds, crispness)
+        for column, survey, (_, recipe) in zip(dataset.map_columns, surveys, candidates)
     ]
     counted = list(dataset.map(partial(_count, plans), "Matching"))
     settings: dict[str, Any] = {"tolerance": rules.tolerance, "tolerance_px": tolerance_px, "thinning": rules.thinning}
-    settings |= {"thresholds": thresholds or len(plans[0].thresholds), "invert": bool(invert), "truth_kind": truth_kind}
+    settings |= {"thresholds": thresholds or len(plans[0].thresholds), "invert": bool(invert), **dataset.settings}
     result, *rival = (plan.result(column, settings=settings) for plan, column in zip(plans, zip(*counted)))
     costliest = np.argsort(-result.costs(), kind="stable")[:overlays].tolist()
-    draw = partial(_overlay, plans[0], int(result.curve["f"].argmax()), images is not None)
+    draw = partial(_overlay, plans[0], int(result.curve["f"].argmax()))
     return replace(
         result,
         against=result.versus(rival[0]) if rival else None,
@@ -95,18 +88,15 @@ def human_agreement(
     protocol: str = "bsds500",
     tolerance: float | None = None,
     tolerance_px: float | None = None,
-    truth_kind: str = "auto",
-    truth_threshold: float | None = None,
     executor: Executor | None = None,
+    **reading: Unpack[Reading],
 ) -> BenchResult:
     """Each annotator as a detection against the others. `ods` is their F.
 
     `truth` is a file, a folder, or a sequence that holds each image's annotators.
     """
     plan = BenchPlan(as_protocol(protocol, tolerance, tolerance_px), np.ones(1))
-    dataset = Dataset.paired(
-        [list_annotated(truth)], [TruthReader(truth_kind, truth_threshold)], None, TruthReader(), False, executor
-    )
+    dataset = Dataset.of_truths(truth, executor=executor, **reading)
     counted = [image for image in dataset.map(partial(_count_human, plan.protocol), "Matching") if image]
     if not counted:
         raise InputError("human agreement needs two or more annotators of an image, and each truth here has one")
@@ -116,18 +106,15 @@ def human_agreement(
 
 
 def _plan_for(
-    dataset: Dataset,
-    column: int,
+    survey: Survey,
+    label: str,
     protocol: Protocol,
     nms: bool | str | None,
     thresholds: int | str | None,
     crispness: bool,
-    invert: bool | None,
 ) -> BenchPlan:
     by_quantile = thresholds == "quantiles"
     plan = plan_bench(protocol, nms, None if by_quantile else thresholds, crispness)  # type: ignore[arg-type]
-    survey = survey_maps(dataset, column, invert, segmentations=True, sampled=by_quantile)
-    label = dataset.describe(column)
     if survey.layers != {0}:
         if len(survey.layers) > 1:
             raise InputError(f"{label}: if one file holds segs, all must, and the same number of them")
@@ -143,7 +130,7 @@ def _plan_for(
 
 def _count(plans: Sequence[BenchPlan], example: Example) -> list[Counted]:
     truth = Boundaries(example.truths, plans[0].protocol)
-    return [plan.count(example.name, edges, truth) for plan, edges in zip(plans, example.inputs)]
+    return [plan.count(example.name, edges, truth) for plan, edges in zip(plans, example.maps)]
 
 
 def _count_human(protocol: Protocol, example: Example) -> Counted | None:
@@ -152,8 +139,8 @@ def _count_human(protocol: Protocol, example: Example) -> Counted | None:
     return Counted(example.name, human_counts(example.truths, protocol), protocol.radius_px(example.truths[0].shape))
 
 
-def _overlay(plan: BenchPlan, position: int, has_image: bool, example: Example) -> Overlay:
-    edges, threshold = example.inputs[0], plan.thresholds[position]
+def _overlay(plan: BenchPlan, position: int, example: Example) -> Overlay:
+    edges, threshold = example.maps[0], plan.thresholds[position]
     if isinstance(edges, Segmentations):
         edges, threshold = edges.boundaries[position].astype(np.float32), 1.0
-    return plan.overlay(example, edges, threshold, example.inputs[-1] if has_image else None)
+    return plan.overlay(example, edges, threshold, example.optional_image)

@@ -12,9 +12,6 @@ from edgegauge.core.errors import require_number
 from edgegauge.core.results import Result
 from edgegauge.datasets.dataset import Dataset, Example
 from edgegauge.datasets.survey import survey_maps
-from edgegauge.io.maps import MapReader, read_image
-from edgegauge.io.sources import list_sources
-from edgegauge.io.truths import TruthReader
 from edgegauge.ops.levels import at_threshold
 from edgegauge.quality.classic_measures import Measures
 from edgegauge.quality.coherence import gradient_directions, kitchen_rosenfeld
@@ -46,10 +43,9 @@ def coherence(
     executor: Executor | None = None,
 ) -> Coherence:
     """Rate edge maps with no truth, by Kitchen and Rosenfeld's measure, at `threshold` or else at its best one."""
-    listings = [list_sources(edges, "edge map"), list_sources(images, "image")]
-    dataset = Dataset.paired(listings, [MapReader(), read_image], None, TruthReader(), subset, executor)
+    dataset = Dataset.of_maps([edges], images=images, executor=executor, subset=subset)
     settings = {"threshold": threshold, "invert": bool(invert)}
-    survey = survey_maps(dataset, 0, invert, sampled=threshold is None)
+    dataset, (survey,) = survey_maps(dataset, invert, sampled=threshold is None)
     if threshold is None:
         thresholds = survey.sample.thresholds(_THRESHOLDS_TRIED)
         totals = np.sum(list(dataset.map(partial(_coherence_curve, thresholds), "Trying thresholds")), axis=0)
@@ -60,5 +56,5 @@ def coherence(
 
 
 def _coherence_curve(thresholds: Array, example: Example) -> list[float]:
-    directions = gradient_directions(example.inputs[1])
-    return [kitchen_rosenfeld(at_threshold(example.inputs[0], threshold), directions)[0] for threshold in thresholds]
+    directions = gradient_directions(example.image)
+    return [kitchen_rosenfeld(at_threshold(example.edges, threshold), directions)[0] for threshold in thresholds]

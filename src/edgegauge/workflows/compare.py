@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from typing import Any
+from typing import Any, Unpack
 
 from edgegauge import resolve
 from edgegauge.comparison.candidates import enter
@@ -11,7 +11,7 @@ from edgegauge.comparison.evaluation import judge
 from edgegauge.comparison.ranking import Ranking, rank
 from edgegauge.comparison.search import tuned_candidate
 from edgegauge.core.errors import InputError, require_choice
-from edgegauge.io.truths import TruthReader
+from edgegauge.datasets.dataset import Reading
 from edgegauge.quality.sweep import ScoreSettings
 from edgegauge.quality.weights import WeightsLike, as_weights
 from edgegauge.scenes.imaging import showcase
@@ -31,10 +31,8 @@ def compare(
     noisiness: str = "distance",
     overlays: bool = True,
     invert: bool | None = None,
-    truth_kind: str = "auto",
-    truth_threshold: float | None = None,
-    subset: bool = False,
     executor: Executor | None = None,
+    **reading: Unpack[Reading],
 ) -> Ranking | Consensus:
     """Rank detectors, each at its best single threshold. With no images, use the built-in scenes.
 
@@ -51,8 +49,7 @@ def compare(
         images, truth = ({name: getattr(made, part) for name, made in scenes.items()} for part in ("image", "truth"))
     if images is None:
         raise InputError("a truth was given with no images")
-    reader = TruthReader(truth_kind, truth_threshold)
-    dataset, candidates = enter(images, truth, detectors, maps, invert, reader, subset, executor)
+    dataset, candidates = enter(images, truth, detectors, maps, invert, reading, executor)
     if tune:
         dataset.require_held_out()
     if truth is None:

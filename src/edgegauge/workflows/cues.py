@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, Unpack
 
 from edgegauge import resolve
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import require_number
 from edgegauge.core.parallel import local, map_in_order
-from edgegauge.datasets.dataset import Dataset, Example
-from edgegauge.io.truths import TruthReader
+from edgegauge.datasets.dataset import Dataset, Example, Reading
 from edgegauge.statistical.cue_sample import SCALES, CueSample, sample_cues
 from edgegauge.statistical.cue_study import CueStudy, DecimationFinding, Finding, best, where
 from edgegauge.statistical.evidence import Evidence, Information
@@ -36,10 +35,8 @@ def cues(
     own: resolve.DetectorLike | Iterable[resolve.DetectorLike] = (),
     scales: Iterable[float] = (),
     seed: int = 0,
-    truth_kind: str = "auto",
-    truth_threshold: float | None = None,
-    subset: bool = False,
     executor: Executor | None = None,
+    **reading: Unpack[Reading],
 ) -> CueStudy:
     """Measure the edge information in each filter, set of bands and scale, and test the paper's results.
 
@@ -53,9 +50,9 @@ def cues(
     axes = [axis for name in ("gradient", "laplacian", "n1n2") for axis in axes_of(name, "colour", singles)]
     for axis in axes:
         axis.check()
-    dataset = Dataset.of_images(images, truth, TruthReader(truth_kind, truth_threshold), subset, executor)
+    dataset = Dataset.of_images(images, truth, executor=executor, **reading)
     dataset.require_held_out()
-    tested = Dataset.of_images(*test, TruthReader(truth_kind, truth_threshold), subset).rows if test else []
+    tested = Dataset.of_images(*test, **reading).rows if test else []
     dataset.rows[:0] = tested
     sample = sample_cues(dataset, axes, seed, own_cues, _DECIMATED, len(tested))
     bands = list(BANDS) if sample.in_colour else ["grey"]
@@ -92,7 +89,7 @@ def cues(
             "seed": seed,
             "tested": len(tested),
             "rows": len(sample.pixels),
-            "truth_kind": truth_kind,
+            **dataset.settings,
         },
         skipped=tuple(dataset.skipped),
         distance_model=DistanceModel.fit(_with_classes(sample, three_scales), three_scales),
@@ -157,4 +154,4 @@ def _decimation(sample: CueSample, position: int) -> DecimationFinding:
 
 def _corner(example: Example) -> tuple[Array, Array]:
     part = (slice(_EXAMPLE_SIDE), slice(_EXAMPLE_SIDE))
-    return example.inputs[0][part].copy(), example.middle_truth[part].copy()
+    return example.image[part].copy(), example.middle_truth[part].copy()

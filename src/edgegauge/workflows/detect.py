@@ -105,7 +105,7 @@ def _configured(description: resolve.DetectorLike, threshold: float | str | None
 
 
 def _detect(detector: Detector, automatic: bool, example: Example) -> tuple[Array, Chosen | None]:
-    image = example.inputs[0]
+    image = example.image
     if detector.source == resolve.AUTO:
         choice = choose_detector(image)
     elif automatic and detector.threshold is None:

@@ -149,7 +149,7 @@ class _Table:
         readers: list = [MapReader(), *[read_image] * with_images, TruthReader()]
         dataset = Dataset([tuple(self._source(row, c) for c in columns) for row in self.rows], readers, self.executor)
         check_outputs(self.outputs, dataset.paths())
-        survey_maps(dataset, 0, self.invert, sampled=False)
+        dataset, _ = survey_maps(dataset, self.invert, sampled=False)
         outcomes = list(dataset.map(work, "Scoring"))
         dataset.notes()
         return outcomes
@@ -169,7 +169,7 @@ def _drawn(example: Example) -> list[PreparedTruth]:
 
 
 def _indices_of(thresholds: list[float | None], example: Example) -> Array:
-    strength, threshold = example.inputs[0], thresholds[example.position]
+    strength, threshold = example.edges, thresholds[example.position]
     if not threshold:
         if len(levels := distinct_strengths(strength)) > 1:
             raise InputError(f"{example.label}: is not binary. Add a column called threshold, to say what was graded.")
@@ -178,10 +178,10 @@ def _indices_of(thresholds: list[float | None], example: Example) -> Array:
 
 
 def _ladder_of(thresholds: list[float], example: Example) -> Ladder:
-    strength, threshold = example.inputs[0], thresholds[example.position]
+    strength, threshold = example.edges, thresholds[example.position]
     if threshold > strength.max():
         raise InputError(
             f"{example.label}: reaches only {strength.max():g}, below its user_threshold. 8-bit maps run from 0 to 1."
         )
-    directions = gradient_directions(example.inputs[1]) if len(example.inputs) > 1 else None
+    directions = gradient_directions(example.image) if example.optional_image is not None else None
     return ladder(strength, _drawn(example), directions, _SETTINGS, threshold)

@@ -3,7 +3,7 @@
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -15,9 +15,8 @@ from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice, require_number
 from edgegauge.core.files import PathLike
 from edgegauge.core.parallel import local
-from edgegauge.datasets.dataset import Dataset, Example
+from edgegauge.datasets.dataset import Dataset, Example, Reading
 from edgegauge.io.outputs import check_outputs
-from edgegauge.io.truths import TruthReader
 from edgegauge.learned.boosted.augmentation import Rows, chances_and_targets, training_rows
 from edgegauge.learned.boosted.boosting import Schedule, cue_blocks, fit_tables
 from edgegauge.learned.boosted.network import fit_network
@@ -47,10 +46,8 @@ def learn(
     out: PathLike | None = None,
     seed: int = 0,
     effort: float = 1.0,
-    truth_kind: str = "auto",
-    truth_threshold: float | None = None,
-    subset: bool = False,
     executor: Executor | None = None,
+    **reading: Unpack[Reading],
 ) -> Model:
     """Train a "boosted" detector or the paper's "histogram" one, and save it to `out` if that is given.
 
@@ -61,7 +58,7 @@ def learn(
     require_choice("the model", model, KINDS)
     require_number("the seed", seed, 0)
     require_number("the effort", effort, 0.01, 10)
-    dataset = Dataset.of_images(images, truth, TruthReader(truth_kind, truth_threshold), subset, executor)
+    dataset = Dataset.of_images(images, truth, executor=executor, **reading)
     dataset.require_held_out()
     check_outputs([out] if out else [], dataset.paths())
     has_edges = np.array(list(dataset.map(_has_edges, "Checking files")))
@@ -79,7 +76,7 @@ def learn(
         outcomes = np.hstack(list(unseen_part.map(partial(_outcomes, trial), "Calibrating")))
         trial = replace(trial, calibration=fit_calibration(*outcomes))
     held_out, threshold = _held_out(trial, seen, unseen_part)
-    settings = {"seed": seed, "effort": effort, "truth_kind": truth_kind}
+    settings = {"seed": seed, "effort": effort, **dataset.settings}
     final = replace(
         train(dataset),
         threshold=threshold,
@@ -152,9 +149,9 @@ def train_boosted(dataset: Dataset, seed: int, effort: float = 1.0) -> Model:
 
 
 def _outcomes(model: Model, example: Example) -> Array:
-    return chances_and_targets(model.strength, example.inputs[0], example.truths, example.position)
+    return chances_and_targets(model.strength, example.image, example.truths, example.position)
 
 
 def _rows(first_stage: Stage | None, seed: tuple[int, int], views: int, rows_per_view: int, example: Example) -> Rows:
     random = np.random.default_rng([*seed, example.position])
-    return training_rows(example.inputs[0], example.truths, first_stage, views, rows_per_view, random)
+    return training_rows(example.image, example.truths, first_stage, views, rows_per_view, random)

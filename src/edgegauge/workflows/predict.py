@@ -98,7 +98,7 @@ def _read(image: Any, region: Sequence[int] | None) -> Array:
     dataset = Dataset.of_images(image)
     if len(dataset) > 1:
         raise InputError(f"predict measures one image, not {len(dataset)}. For a folder, use detect --detector auto.")
-    pixels = next(dataset.map(lambda example: example.inputs[0], "Reading"))
+    pixels = next(dataset.map(lambda example: example.image, "Reading"))
     if region is not None:
         x, y, width, height = region if len(region) == 4 else (-1, -1, -1, -1)
         if min(x, y, width, height) < 0 or x + width > pixels.shape[1] or y + height > pixels.shape[0]:

@@ -4,19 +4,17 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_number
 from edgegauge.core.files import PathLike
-from edgegauge.datasets.dataset import Dataset, Example
+from edgegauge.datasets.dataset import Dataset, Example, Reading
 from edgegauge.datasets.survey import survey_maps
-from edgegauge.io.maps import MapReader, read_image
 from edgegauge.io.outputs import check_outputs, write_csv
-from edgegauge.io.sources import is_path, list_sources
-from edgegauge.io.truths import TruthReader
+from edgegauge.io.sources import is_path
 from edgegauge.ops.levels import distinct_strengths
 from edgegauge.quality.mean_measures import mean_measures
 from edgegauge.quality.pooling import CurvePool, Quality
@@ -39,10 +37,8 @@ def score(
     measures: bool = False,
     images: Any = None,
     invert: bool | None = None,
-    truth_kind: str = "auto",
-    truth_threshold: float | None = None,
-    subset: bool = False,
     executor: Executor | None = None,
+    **reading: Unpack[Reading],
 ) -> Quality:
     """The edge quality score of one map or many, at `threshold` or else at the best one.
 
@@ -56,14 +52,15 @@ def score(
     0.5
     """
     settings = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights))
-    dataset = _maps_with_truth(edges, truth, TruthReader(truth_kind, truth_threshold), subset, executor, images)
+    dataset = _maps_with_truth(edges, truth, executor, reading, images)
     if images is not None and not measures:
         raise InputError("--images serves only Kitchen and Rosenfeld's measure. Add --measures.")
     if table and len(dataset) > 1:
         raise InputError("a distribution table belongs to one image. Give one edge map and its truth.")
     if not isinstance(table, bool):
         check_outputs([table], dataset.paths())
-    quality = _pool(dataset, None if threshold is None else [threshold], invert, settings, with_blank=True).quality()
+    dataset, grid = _with_thresholds(dataset, None if threshold is None else [threshold], invert)
+    quality = _pool(dataset, grid, settings, with_blank=True).quality()
     tables = next(dataset.map(partial(_tables, settings, quality.threshold), "Tabulating")) if table else ()
     if not isinstance(table, bool):
         rows = (
@@ -86,10 +83,8 @@ def sweep(
     weights: WeightsLike = None,
     noisiness: str = "distance",
     invert: bool | None = None,
-    truth_kind: str = "auto",
-    truth_threshold: float | None = None,
-    subset: bool = False,
     executor: Executor | None = None,
+    **reading: Unpack[Reading],
 ) -> Curve:
     """The six indices and the score at ascending thresholds.
 
@@ -101,25 +96,24 @@ def sweep(
     [0.5, 1.0]
     """
     settings = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights))
-    dataset = _maps_with_truth(edges, truth, TruthReader(truth_kind, truth_threshold), subset, executor)
-    curve = _pool(dataset, thresholds, invert, settings, with_blank=False).mean_curve()
+    dataset = _maps_with_truth(edges, truth, executor, reading)
+    dataset, grid = _with_thresholds(dataset, thresholds, invert)
+    curve = _pool(dataset, grid, settings, with_blank=False).mean_curve()
     dataset.notes()
     return curve
 
 
 def _maps_with_truth(
-    edges: Any, truth: Any, reader: TruthReader, subset: bool, executor: Executor | None, images: Any = None
+    edges: Any, truth: Any, executor: Executor | None, reading: Reading, images: Any = None
 ) -> Dataset:
     if truth is None:
         raise InputError("no truth was given. Without one, only coherence (score --measures --images) can rate a map.")
-    listings = [list_sources(edges, "edge map"), *([] if images is None else [list_sources(images, "image")])]
-    readers: list[Any] = [MapReader(), read_image]
-    return Dataset.paired(listings, readers[: len(listings)], truth, reader, subset, executor)
+    return Dataset.of_maps([edges], truth, images=images, executor=executor, **reading)
 
 
-def _pool(
-    dataset: Dataset, thresholds: Sequence[float] | None, invert: bool | None, settings: ScoreSettings, with_blank: bool
-) -> CurvePool:
+def _with_thresholds(
+    dataset: Dataset, thresholds: Sequence[float] | None, invert: bool | None
+) -> tuple[Dataset, Array | None]:
     grid = None
     if thresholds is not None:
         for threshold in thresholds if len(thresholds) else [None]:
@@ -127,8 +121,12 @@ def _pool(
         grid = np.unique(np.asarray(thresholds, float))
     needs_grid = grid is None and len(dataset) > 1
     if needs_grid or invert or any(is_path(row[0].content) for row in dataset.rows):
-        survey = survey_maps(dataset, 0, invert, sampled=needs_grid)
+        dataset, (survey,) = survey_maps(dataset, invert, sampled=needs_grid)
         grid = shared_thresholds(survey) if needs_grid else grid
+    return dataset, grid
+
+
+def _pool(dataset: Dataset, grid: Array | None, settings: ScoreSettings, with_blank: bool) -> CurvePool:
     pool = CurvePool()
     for name, curve in zip(
         dataset.names, dataset.map(partial(_curve, settings, grid, with_blank), "Scoring"), strict=True
@@ -138,7 +136,7 @@ def _pool(
 
 
 def _curve(settings: ScoreSettings, thresholds: Array | None, with_blank: bool, example: Example) -> Curve:
-    strength, truths = example.inputs[0], settings.prepare(example.truths)
+    strength, truths = example.edges, settings.prepare(example.truths)
     if thresholds is None:
         thresholds = distinct_strengths(strength).astype(float)
         if not len(thresholds):
@@ -150,4 +148,4 @@ def _curve(settings: ScoreSettings, thresholds: Array | None, with_blank: bool, 
 
 def _tables(settings: ScoreSettings, threshold: float, example: Example) -> tuple[DistributionTable, ...]:
     truths = settings.prepare(example.truths)
-    return tuple(distribution_table(example.inputs[0], truth, threshold) for truth in truths if truth)
+    return tuple(distribution_table(example.edges, truth, threshold) for truth in truths if truth)

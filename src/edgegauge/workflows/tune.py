@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from edgegauge import resolve
 from edgegauge.comparison.candidates import Candidate
@@ -13,12 +13,11 @@ from edgegauge.core.arrays import Array
 from edgegauge.core.errors import require_choice
 from edgegauge.core.files import PathLike
 from edgegauge.core.results import Result, detail
-from edgegauge.datasets.dataset import Dataset
+from edgegauge.datasets.dataset import Dataset, Reading
 from edgegauge.detectors.detector import Detector
 from edgegauge.detectors.opencv import opencv_canny, opencv_lines
 from edgegauge.detectors.settings import Range, Setting, defaults_of
 from edgegauge.io.outputs import check_outputs
-from edgegauge.io.truths import TruthReader
 from edgegauge.quality.sweep import ScoreSettings
 from edgegauge.quality.weights import WeightsLike, as_weights
 
@@ -67,10 +66,8 @@ def tune(
     reference_length_px: float = 64.0,
     weights: WeightsLike = None,
     noisiness: str = "distance",
-    truth_kind: str = "auto",
-    truth_threshold: float | None = None,
-    subset: bool = False,
     executor: Executor | None = None,
+    **reading: Unpack[Reading],
 ) -> Tuning:
     """Find the settings and threshold with the best quality score ("eqs") or boundary F ("ods").
 
@@ -79,7 +76,7 @@ def tune(
     require_choice("the objective", objective, ["eqs", "ods"])
     scoring = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights))
     given = resolve.detector(detector)
-    dataset = Dataset.of_images(images, truth, TruthReader(truth_kind, truth_threshold), subset, executor)
+    dataset = Dataset.of_images(images, truth, executor=executor, **reading)
     dataset.require_held_out()
     if out:
         check_outputs(

@@ -10,7 +10,7 @@ from edgegauge.boundary.counts import Boundaries, Protocol, even_thresholds
 from edgegauge.boundary.result import BenchResult
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice, require_number
-from edgegauge.core.results import Overlay
+from edgegauge.core.overlay import Overlay
 from edgegauge.datasets.dataset import Example
 from edgegauge.datasets.survey import Survey
 from edgegauge.io.maps import Segmentations

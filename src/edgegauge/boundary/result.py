@@ -18,8 +18,9 @@ from edgegauge.boundary.figures import (
 )
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError
+from edgegauge.core.overlay import Overlay
 from edgegauge.core.resampling import Difference, bootstrap, interval, paired_difference
-from edgegauge.core.results import Overlay, Result, detail
+from edgegauge.core.results import Result, detail
 
 FIGURES = ("ods", "ois", "ap")
 

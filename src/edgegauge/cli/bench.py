@@ -5,8 +5,9 @@ from cyclopts import Parameter
 
 import edgegauge
 from edgegauge.cli.options import Invert, Run, TruthOptions, named_paths
-from edgegauge.cli.terminal import fixed, say, say_table, span, tell
+from edgegauge.cli.terminal import say, say_table, tell
 from edgegauge.core.errors import InputError
+from edgegauge.core.formatting import fixed, span
 
 _OVERLAYS = 6
 

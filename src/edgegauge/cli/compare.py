@@ -3,7 +3,8 @@ from typing import Literal
 
 import edgegauge
 from edgegauge.cli.options import Invert, Run, ScoreOptions, TruthOptions, named_paths
-from edgegauge.cli.terminal import command_line, exact, fixed, say, say_table, span, tell
+from edgegauge.cli.terminal import command_line, say, say_table, tell
+from edgegauge.core.formatting import exact, fixed, span
 
 
 def compare(

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import edgegauge
 from edgegauge.cli.options import Run, Several, TruthOptions
-from edgegauge.cli.terminal import fixed, say, say_table, span, tell
+from edgegauge.cli.terminal import say, say_table, tell
+from edgegauge.core.formatting import fixed, span
 
 _ROWS_SHOWN = 15
 

@@ -3,7 +3,8 @@ from typing import Literal
 
 import edgegauge
 from edgegauge.cli.options import Invert, Run
-from edgegauge.cli.terminal import command_line, fixed, say, say_table, span
+from edgegauge.cli.terminal import command_line, say, say_table
+from edgegauge.core.formatting import fixed, span
 
 _RIVALS = {
     "fitted": "your weights",

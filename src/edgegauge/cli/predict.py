@@ -2,7 +2,8 @@ from pathlib import Path
 
 import edgegauge
 from edgegauge.cli.options import Output, WeightsOption, noise_kind
-from edgegauge.cli.terminal import command_line, fixed, say, say_table, span
+from edgegauge.cli.terminal import command_line, say, say_table
+from edgegauge.core.formatting import fixed, span
 
 
 def predict(

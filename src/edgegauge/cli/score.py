@@ -4,7 +4,8 @@ from typing import Any
 
 import edgegauge
 from edgegauge.cli.options import Invert, Run, ScoreOptions, TruthOptions
-from edgegauge.cli.terminal import exact, fixed, say, say_table
+from edgegauge.cli.terminal import say, say_table
+from edgegauge.core.formatting import exact, fixed
 
 
 def score(

@@ -3,7 +3,8 @@ from typing import Annotated, Any
 
 import edgegauge
 from edgegauge.cli.options import Run, ScoreOptions, Several, Shape, noise_kind
-from edgegauge.cli.terminal import command_line, fixed, say, say_table, tell
+from edgegauge.cli.terminal import command_line, say, say_table, tell
+from edgegauge.core.formatting import fixed
 
 
 def study(

@@ -1,7 +1,6 @@
 """Printing. Users' text is never read as markup, and cannot send control codes."""
 
 import json
-import math
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
@@ -31,24 +30,6 @@ def tell(line: str) -> None:
 def say_json(result: Any) -> None:
     """Print a result as one JSON object."""
     _write(json.dumps(result.to_dict(), allow_nan=False), sys.stdout)
-
-
-def fixed(value: float | None, digits: int = 3) -> str:
-    """A figure, or a dash if there is none."""
-    return "-" if value is None or math.isnan(value) else f"{round(value, digits) + 0.0:.{digits}f}"
-
-
-def span(ends: tuple[float, float], digits: int = 3) -> str:
-    """An interval."""
-    return "-" if math.isnan(ends[0]) else f"{fixed(ends[0], digits)} to {fixed(ends[1], digits)}"
-
-
-def exact(threshold: float) -> str:
-    """A threshold with the digits that it takes to give the same map again."""
-    import numpy as np
-
-    single = np.float32(min(threshold, 1e38))
-    return str(single) if float(single) == threshold else repr(threshold)
 
 
 def command_line(*words: Any) -> str:

@@ -5,7 +5,8 @@ from cyclopts import Parameter
 
 import edgegauge
 from edgegauge.cli.options import Run, ScoreOptions, TruthOptions
-from edgegauge.cli.terminal import command_line, exact, fixed, say
+from edgegauge.cli.terminal import command_line, say
+from edgegauge.core.formatting import exact, fixed
 
 
 def tune(

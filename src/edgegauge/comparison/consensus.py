@@ -11,7 +11,8 @@ import numpy as np
 from edgegauge.comparison.candidates import Candidate, survey_candidates
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError
-from edgegauge.core.results import Overlay, Result, detail
+from edgegauge.core.overlay import Overlay
+from edgegauge.core.results import Result, detail
 from edgegauge.datasets.dataset import Dataset, Example
 from edgegauge.detectors.detector import Detector
 from edgegauge.ops.levels import at_threshold

@@ -13,7 +13,7 @@ from edgegauge.boundary.plan import STANDARD_THRESHOLDS, BenchPlan, Counted
 from edgegauge.comparison.candidates import Candidate, survey_candidates
 from edgegauge.comparison.ranking import Standing
 from edgegauge.core.arrays import Array
-from edgegauge.core.results import Overlay
+from edgegauge.core.overlay import Overlay
 from edgegauge.datasets.dataset import Dataset, Example
 from edgegauge.datasets.survey import Survey
 from edgegauge.ops.levels import at_threshold

@@ -12,8 +12,9 @@ import numpy as np
 from edgegauge.boundary.figures import rates
 from edgegauge.boundary.result import BenchResult
 from edgegauge.core.arrays import Array
+from edgegauge.core.overlay import Overlay
 from edgegauge.core.resampling import Difference, bootstrap, interval, paired_difference
-from edgegauge.core.results import Overlay, Result, detail
+from edgegauge.core.results import Result, detail
 from edgegauge.detectors.detector import Detector
 from edgegauge.quality.pooling import Quality
 from edgegauge.quality.sweep import ScoreSettings

@@ -1,7 +1,6 @@
 """Rendering a template, with its pictures inside it."""
 
 import base64
-import math
 from functools import cache
 from typing import Any
 
@@ -9,7 +8,8 @@ import jinja2
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.results import Overlay
+from edgegauge.core.formatting import fixed
+from edgegauge.core.overlay import Overlay
 from edgegauge.core.version import __version__
 from edgegauge.io.outputs import encode_png
 
@@ -38,10 +38,9 @@ def _overlay_address(overlay: Overlay) -> str:
     return picture_address(np.where(overlay.kinds[..., None] > 0, _KIND_COLOURS[overlay.kinds], grey[..., None]))
 
 
-def _fixed(value: float | None, digits: int = 3, sign: str = "") -> str:
-    if value is None or math.isnan(value):
-        return "–"
-    return f"{round(value, digits) + 0.0:{sign}.{digits}f}".replace("-", "−")
+def _typeset(value: float | None, digits: int = 3, sign: str = "") -> str:
+    text = fixed(value, digits, sign)
+    return "–" if text == "-" else text.replace("-", "−")
 
 
 @cache
@@ -53,5 +52,5 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"fixed": _fixed, "overlay": _overlay_address}
+    environment.filters |= {"fixed": _typeset, "overlay": _overlay_address}
     return environment

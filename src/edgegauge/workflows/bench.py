@@ -19,7 +19,7 @@ from edgegauge.boundary.plan import (
 )
 from edgegauge.boundary.result import BenchResult
 from edgegauge.core.errors import InputError
-from edgegauge.core.results import Overlay
+from edgegauge.core.overlay import Overlay
 from edgegauge.datasets.dataset import Dataset, Example, Reading
 from edgegauge.datasets.survey import Survey, survey_maps
 from edgegauge.io.maps import Segmentations

@@ -24,14 +24,15 @@ class Protocol:
     """How near a detected pixel must be, and whether maps are thinned."""
 
     name: str
-    #: The radius is the greater of this share of the image diagonal and `least_radius_px`.
+    #: The radius is this share of the image diagonal, held between the least and the greatest.
     tolerance: float
     least_radius_px: float = 0.0
     thinning: bool = True
+    greatest_radius_px: float = math.inf
 
     def radius_px(self, shape: tuple[int, ...]) -> float:
         """The matching radius in an image of this shape."""
-        radius = max(self.tolerance * math.hypot(*shape), self.least_radius_px)
+        radius = min(max(self.tolerance * math.hypot(*shape), self.least_radius_px), self.greatest_radius_px)
         if radius > MAX_RADIUS_PX:
             raise InputError(f"the matching radius, {radius:.0f} px, is over {MAX_RADIUS_PX}. Lower the tolerance.")
         return radius
@@ -44,6 +45,13 @@ PROTOCOLS = {
 }
 #: For ranking detectors on images of any size.
 COMPARISON = Protocol("bsds500, at least 2 px", 0.0075, least_radius_px=2.0)
+
+
+def comparison_protocol(radius_px: float | None = None) -> Protocol:
+    """The protocol for ranking detectors on images of any size: a radius of 2 to 5 px, or the one given."""
+    if radius_px is not None:
+        return as_protocol("bsds500", tolerance_px=radius_px)
+    return Protocol("bsds500, 2 to 5 px", 0.0075, least_radius_px=2.0, greatest_radius_px=5.0)
 
 
 def as_protocol(name: str, tolerance: float | None = None, tolerance_px: float | None = None) -> Protocol:
@@ -74,9 +82,12 @@ def even_thresholds(count: int) -> Array:
 
 
 class Boundaries:
-    """One image's truths, packed for matching any number of maps."""
+    """One image's truths, packed for matching any number of maps.
 
-    def __init__(self, truths: Sequence[Array], protocol: Protocol) -> None:
+    Detections in `ignored` count for nothing. They are dropped after thinning, so that the cut makes no new lines.
+    """
+
+    def __init__(self, truths: Sequence[Array], protocol: Protocol, ignored: Array | None = None) -> None:
         self.protocol = protocol
         self.shape = truths[0].shape
         self.radius_px = protocol.radius_px(self.shape)
@@ -85,6 +96,7 @@ class Boundaries:
         square = np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)
         self._truths = [self._packing.pack(truth) for truth in truths]
         self._near = [self._packing.pack(cv2.dilate(truth.view(np.uint8), square)) for truth in truths]
+        self._counted = None if ignored is None else ~self._packing.pack(ignored)
 
     def count(self, strength: Array, thresholds: Array) -> Array:
         """The (thresholds, 4) counts of a strength map at ascending thresholds."""
@@ -104,6 +116,8 @@ class Boundaries:
     def _count_planes(self, planes: Array) -> tuple[Array, Array, Array]:
         if self.protocol.thinning:
             thin_planes(planes, self._packing)
+        if self._counted is not None:
+            planes &= self._counted
         disc = window(self.radius_px, self._packing.stride)
         used, missed = np.zeros_like(planes), np.zeros_like(planes[0])
         counts = np.zeros((len(planes), 4), np.int64)

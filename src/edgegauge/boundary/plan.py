@@ -54,7 +54,8 @@ class BenchPlan:
     def overlay(self, example: Example, edges: Array, threshold: float, image: Array | None) -> Overlay:
         """The matched, false and missed pixels of one map."""
         detected = at_threshold(self.recipe(edges) if self.recipe else edges, threshold)
-        return Overlay.of(example.name, *Boundaries(example.truths, self.protocol).outcome(detected), image)
+        truth = Boundaries(example.truths, self.protocol, example.ignored)
+        return Overlay.of(example.name, *truth.outcome(detected), image)
 
     def result(self, counted: Sequence[Counted], **details: Any) -> BenchResult:
         """Gather the images' counts."""

@@ -129,7 +129,7 @@ def _plan_for(
 
 
 def _count(plans: Sequence[BenchPlan], example: Example) -> list[Counted]:
-    truth = Boundaries(example.truths, plans[0].protocol)
+    truth = Boundaries(example.truths, plans[0].protocol, example.ignored)
     return [plan.count(example.name, edges, truth) for plan, edges in zip(plans, example.maps)]
 
 

@@ -1,10 +1,11 @@
 """Printing. Users' text is never read as markup, and cannot send control codes."""
 
 import json
-import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+from edgegauge.core import commands
 
 
 def _safe(text: str) -> str:
@@ -33,8 +34,8 @@ def say_json(result: Any) -> None:
 
 
 def command_line(*words: Any) -> str:
-    """An edgegauge command that is safe to paste."""
-    return "  " + shlex.join(["edgegauge", *map(str, words)])
+    """An edgegauge command that is safe to paste, indented to stand out."""
+    return "  " + commands.command_line(*words)
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> None:

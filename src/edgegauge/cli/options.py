@@ -21,7 +21,13 @@ _CONNECT_SECONDS = 10
 Shape = Literal["step", "line", "circle", "corner", "junction", "clutter"]
 Several = Parameter(consume_multiple=True)
 Invert = Annotated[
-    bool | None, Parameter(negative="--no-invert", help="Edge maps are dark on white; or insist that they are not.")
+    bool | None,
+    Parameter(negative="--no-invert", help="Flip the folders of maps that are dark on white; or insist that none is."),
+]
+Overwrite = Annotated[bool, Parameter(help="Replace files in the way that this command did not write.")]
+Trust = Annotated[bool, Parameter(help="Let a detector file call a function that is not marked @eg.tunable.")]
+Pairs = Annotated[
+    Path | None, Parameter(help="A text or JSON list of files, in place of the paths: an image and its truth a line.")
 ]
 WeightsOption = Annotated[
     str | None,
@@ -95,12 +101,25 @@ class ScoreOptions:
     tolerance_px: Annotated[
         float, Parameter(name="--tolerance", help="How near the truth, in pixels, a segment must come.")
     ] = 2.0
+    reach_px: Annotated[
+        float | None,
+        Parameter(
+            name="--reach",
+            help="How far from the truth, in pixels, a detection can still count as that edge; inf for no limit. "
+            "The default is the greater of 5 and 2.5 times the tolerance.",
+        ),
+    ] = None
     reference_length_px: Annotated[
         float, Parameter(name="--reference-length", help="Breaks and noise are counted per this length of truth.")
     ] = 64.0
     noisiness: Annotated[
         Literal["distance", "count"], Parameter(help="Weigh noise pixels by nearness to the truth, or count them.")
     ] = "distance"
+
+    def __post_init__(self) -> None:
+        # Until every verb takes `reach_px`.
+        if self.reach_px is None:
+            object.__delattr__(self, "reach_px")
 
 
 def named_paths(option: str, entries: Sequence[str] | None) -> dict[str, Path]:

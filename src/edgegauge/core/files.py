@@ -2,9 +2,11 @@
 
 import os
 import secrets
+import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 
 from edgegauge.core.errors import InputError
@@ -12,7 +14,10 @@ from edgegauge.core.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
+_STAGING_SUFFIX = ".edgegauge-partial"
 _partial_files: set[Path] = set()
+#: Each staging folder in use, with the folders that were made to hold it.
+_staging_folders: dict[Path, list[Path]] = {}
 _starting_a_file = threading.Lock()
 
 
@@ -21,8 +26,8 @@ def write_whole(path: PathLike, content: bytes | str, durable: bool = False) -> 
     path = Path(path)
     temporary = path.with_name(f".{secrets.token_hex(6)}.partial")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         with _starting_a_file:
+            _make_parents(path)
             _partial_files.add(temporary)
             file = temporary.open("xb")
         with file:
@@ -36,10 +41,58 @@ def write_whole(path: PathLike, content: bytes | str, durable: bool = False) -> 
             os.fsync(folder)
             os.close(folder)
     except OSError as error:
-        raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from error
+        raise OSError(error.errno, f"cannot write {_final_name(path)}: {error.strerror}") from error
     finally:
         _discard(temporary)
     return path
+
+
+def _make_parents(path: Path) -> None:
+    for folder in reversed(_missing(path.parent)):
+        # A task that outlives its failed run must not bring the staging folder back.
+        if folder.suffix != _STAGING_SUFFIX:
+            folder.mkdir(exist_ok=True)
+
+
+def _missing(folder: Path) -> list[Path]:
+    return list(takewhile(lambda parent: not parent.exists(), (folder, *folder.parents)))
+
+
+def _final_name(path: Path) -> Path:
+    return Path(*(part for part in path.parts if not part.endswith(_STAGING_SUFFIX)))
+
+
+@contextmanager
+def staging_in(folder: Path) -> Iterator[Path]:
+    """A hidden folder inside `folder`. It goes afterwards, and so does `folder` if it is new and still empty."""
+    staging = folder.absolute() / f".{secrets.token_hex(6)}{_STAGING_SUFFIX}"
+    with _starting_a_file:
+        _staging_folders[staging] = _missing(staging.parent)
+        staging.mkdir(parents=True)
+    try:
+        yield staging
+    finally:
+        with _starting_a_file:
+            _discard_staging(staging)
+
+
+def move_in(staging: Path, names: Iterable[str], removed: Iterable[str]) -> None:
+    """Move files from `staging` to the folder that holds it, and take `removed` out of that: all, or nothing."""
+    folder, attic, names = staging.parent, staging / ".replaced", list(names)
+    older = [folder / name for name in {*names, *removed} if os.path.lexists(folder / name)]
+    moves = [(path, attic / str(number)) for number, path in enumerate(older)]
+    moves += [(staging / name, folder / name) for name in names]
+    done: list[tuple[Path, Path]] = []
+    with _starting_a_file:
+        try:
+            for source, target in moves:
+                _make_parents(target)
+                shutil.move(source, target)
+                done.append((target, source))
+        except BaseException:
+            for target, source in reversed(done):
+                shutil.move(target, source)
+            raise
 
 
 def abandon_writes() -> None:
@@ -47,6 +100,15 @@ def abandon_writes() -> None:
     _starting_a_file.acquire()
     for temporary in list(_partial_files):
         _discard(temporary)
+    for staging in list(_staging_folders):
+        _discard_staging(staging)
+
+
+def _discard_staging(staging: Path) -> None:
+    shutil.rmtree(staging, ignore_errors=True)
+    for folder in _staging_folders.pop(staging):
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _discard(temporary: Path) -> None:

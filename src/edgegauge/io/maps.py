@@ -51,6 +51,17 @@ def read_stored_map(source: Source, notes: list[str]) -> Array | Segmentations:
     return as_plane(content, source.label)
 
 
+def require_reachable(threshold: float, highest: float, label: str) -> None:
+    """Refuse a threshold that was meant for another scale: above 1, and above the greatest strength of all images."""
+    if threshold > max(highest, 1):
+        scale = 255 if threshold <= 255 else 65535
+        remedy = f"Strengths run from 0 to 1: for {threshold:g} of {scale}, pass --threshold {threshold / scale:.3g}."
+        raise InputError(
+            f"{label}: no strength reaches the threshold {threshold:g}, so nothing would be marked. "
+            + (remedy if highest <= 1 and threshold <= scale else f"Choose one below {highest:.4g}.")
+        )
+
+
 def bright_share(stored: Array) -> float | None:
     """The share of pixels in the upper half of the map's own range; None for a constant map."""
     low, high = float(stored.min()), float(stored.max())

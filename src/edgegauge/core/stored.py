@@ -16,7 +16,7 @@ from edgegauge.core.results import plain
 from edgegauge.core.version import __version__
 
 #: The newest version of each kind of file. A reader takes every version up to this.
-FORMAT_VERSIONS = {"weights": 1, "grades": 1, "database": 1, "detector": 1, "model": 1}
+FORMAT_VERSIONS = {"weights": 1, "grades": 2, "database": 2, "detector": 2, "model": 2}
 _MAX_JSON_BYTES = 64 << 20
 _MAX_ARCHIVE_BYTES = 1 << 30
 

@@ -75,7 +75,9 @@ def lost_faces(truth, segments):
     return count - count_classes(range(1, count + 1), holders.values())
 
 
-def indices(detected, truth, tolerance=2.0, reference_length=64.0, count_noise=False):
+def indices(detected, truth, tolerance=2.0, reference_length=64.0, count_noise=False, reach=None):
+    """The six indices, and then the precision."""
+    reach = reach or max(5, 2.5 * tolerance)
     if (truth[1:, 1:] & truth[:-1, 1:] & truth[1:, :-1] & truth[:-1, :-1]).any():
         truth = thin(truth)
     true = {tuple(map(int, pixel)) for pixel in np.argwhere(truth)}
@@ -87,7 +89,10 @@ def indices(detected, truth, tolerance=2.0, reference_length=64.0, count_noise=F
         distance[y, x] = math.sqrt(least)
         causes[y, x] = [cause for cause in true if squared[cause] == least]
 
-    blobs, _ = ndimage.label(detected, EIGHT)
+    near = np.zeros_like(detected)
+    for pixel in causes:
+        near[pixel] = distance[pixel] <= reach
+    blobs, _ = ndimage.label(near, EIGHT)
     components, _ = ndimage.label(truth, EIGHT)
     seeded_by = {}
     for pixel in causes:
@@ -99,7 +104,7 @@ def indices(detected, truth, tolerance=2.0, reference_length=64.0, count_noise=F
     burden = len(noise) * 4096 / truth.size if count_noise else scale * sum(1 / distance[p] for p in noise)
     noisiness = 1 / (1 + burden) - 1
     if not seeded_by:
-        return [0, 0, 0, 0, 0, noisiness]
+        return [0, 0, 0, 0, 0, noisiness, 0]
 
     rows = {}
     for pixel in causes:
@@ -125,4 +130,5 @@ def indices(detected, truth, tolerance=2.0, reference_length=64.0, count_noise=F
         1 / (1 + displacement / covered),
         covered / len(true),
         noisiness,
+        1 if truth.all() else max(0, (covered / len(causes) - truth.mean()) / (1 - truth.mean())),
     ]

@@ -8,7 +8,7 @@ from skimage.morphology import thin
 
 import edgegauge as eg
 from edgegauge.ops.thinning import has_solid_block
-from edgegauge.quality.weights import PRESETS, guard
+from edgegauge.quality.weights import PRESETS
 from tests.helpers import THESIS, drawn, randoms, smooth_noise
 from tests.naive import quality as naive
 
@@ -37,7 +37,9 @@ def test_worked_case(case):
     )
     indices = quality.curve.indices[:, 0]
     assert indices == pytest.approx([float(Fraction(case["expected"][letter])) for letter in "CSTLDN"], abs=1e-10)
-    assert guard(indices) == pytest.approx(float(Fraction(case["guard"])), abs=1e-10)
+    assert [quality.precision, quality.guard] == pytest.approx(
+        [float(Fraction(case[key])) for key in ("precision", "guard")], abs=1e-10
+    )
 
 
 @settings(max_examples=200)
@@ -45,9 +47,12 @@ def test_worked_case(case):
 def test_equals_the_naive_twin(random):
     truth = random_truth(random)
     strength, tolerance, counting = random_map(random, truth.shape), random.choice([0, 1, 2.5]), random.random() < 0.3
-    curve = eg.sweep(strength, truth, tolerance_px=tolerance, noisiness="count" if counting else "distance")
-    for threshold, indices in zip(curve.thresholds, curve.indices.T):
-        expected = naive.indices(strength >= threshold, truth, tolerance, count_noise=counting)
+    reach = [None, max(tolerance, 1), max(tolerance, 1.5), 3, np.inf][random.integers(5)]
+    curve = eg.sweep(
+        strength, truth, tolerance_px=tolerance, reach_px=reach, noisiness="count" if counting else "distance"
+    )
+    for threshold, indices in zip(curve.thresholds, np.vstack([curve.indices, curve.precision]).T):
+        expected = naive.indices(strength >= threshold, truth, tolerance, count_noise=counting, reach=reach)
         assert indices == pytest.approx(expected, abs=1e-9)
 
 
@@ -55,7 +60,7 @@ def test_a_truth_with_more_ties_than_pixels_equals_the_naive_twin():
     truth = np.zeros((15, 15), bool)
     truth[::2, ::2] = True
     everything = np.ones_like(truth)
-    assert eg.sweep(everything, truth).indices[:, 0] == pytest.approx(naive.indices(everything, truth), abs=1e-9)
+    assert eg.sweep(everything, truth).indices[:, 0] == pytest.approx(naive.indices(everything, truth)[:6], abs=1e-9)
 
 
 @given(randoms)
@@ -80,7 +85,7 @@ def test_the_guard_puts_a_flood_and_a_fragment_below_a_gap():
     truth = eg.scene("step").truth
     fragment, gap = np.zeros_like(truth), truth.copy()
     fragment[30, 32], gap[30, 32] = True, False
-    flood, fragment, gap = (eg.score(edges, truth) for edges in (np.ones_like(truth), fragment, gap))
+    flood, fragment, gap = (eg.score(edges, truth, reach_px=np.inf) for edges in (np.ones_like(truth), fragment, gap))
     assert [flood.raw_eqs, fragment.raw_eqs, gap.raw_eqs] == pytest.approx([0.886, 0.779, 0.772], abs=5e-4)
     assert max(flood.eqs, fragment.eqs) < 0 < gap.eqs
 

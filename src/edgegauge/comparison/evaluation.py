@@ -21,7 +21,6 @@ from edgegauge.ops.suppression import RECIPES
 from edgegauge.quality.pooling import CurvePool
 from edgegauge.quality.shared_thresholds import shared_thresholds
 from edgegauge.quality.sweep import Curve, ScoreSettings, segments_and_missed, sweep_map
-from edgegauge.quality.truth import prepare_truth
 
 
 class _Trial(NamedTuple):
@@ -90,7 +89,7 @@ def _with_overlays(
     if rank_by == "ods":
         draw = partial(_boundary_overlay, trial, standing.ods_threshold)
     else:
-        draw = partial(_quality_overlay, trial.candidate, standing.threshold, settings.tolerance_px)
+        draw = partial(_quality_overlay, trial.candidate, standing.threshold, settings)
     return replace(standing, overlays=tuple(dataset.map(draw, "Drawing", extremes)))
 
 
@@ -98,10 +97,10 @@ def _boundary_overlay(trial: _Trial, threshold: float, example: Example) -> Over
     return trial.plan.overlay(example, trial.candidate.strength(example), threshold, example.image)
 
 
-def _quality_overlay(candidate: Candidate, threshold: float, tolerance_px: float, example: Example) -> Overlay:
+def _quality_overlay(candidate: Candidate, threshold: float, settings: ScoreSettings, example: Example) -> Overlay:
     strength = candidate.strength(example)
     truth = example.middle_truth
     detected, segments, missed = at_threshold(strength, threshold), np.zeros_like(truth), np.zeros_like(truth)
-    if prepared := prepare_truth(truth, tolerance_px):
+    if prepared := settings.prepare([truth])[0]:
         segments, missed = segments_and_missed(strength, prepared, threshold)
     return Overlay.of(example.name, segments, detected & ~segments, missed, example.image)

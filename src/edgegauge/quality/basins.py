@@ -1,9 +1,9 @@
-"""Connected components at every threshold, without touching every pixel in a union-find.
+"""Connected components of a band at every threshold, without touching every cell in a union-find.
 
-Pixels join from the highest level down, raster order breaking ties. A pixel with a neighbour that
+Cells join from the highest level down, raster order breaking ties. A cell with a neighbour that
 joined earlier is connected, from the start, to a peak; its basin is that peak's. Components change
 only at saddles, whose earlier neighbours are not all connected round them. So a few raster passes
-reduce the image to basins and saddles, and the union-find runs on those.
+reduce the band to basins and saddles, and the union-find runs on those.
 """
 
 from typing import NamedTuple
@@ -13,17 +13,17 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.core.kernel import inlined, kernel, signed, unsigned
 
-# The eight neighbours as (dy, dx), clockwise. The first four come earlier in raster order.
-_RING = ((0, -1), (-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1))
-_OFF = 256
+# The eight neighbours as (dy, dx), clockwise, and then the cell itself. The first four come earlier in raster order.
+_RING = np.array([(0, -1), (-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, 0)])
+_NO_ARC = 8
 _UNMARKED = -1
 
 
 class Basins(NamedTuple):
-    """The basins of a padded level map."""
+    """The basins of the levels of a band's cells."""
 
     levels: Array
-    #: Each pixel's basin; basin 0 holds the pixels of level 0.
+    #: Each cell's basin; basin 0 holds the cells of level 0.
     basin_at: Array
     basin_count: int
     #: (saddles, 3): a level and the two basins that touch at it, highest level first.
@@ -31,9 +31,9 @@ class Basins(NamedTuple):
 
 
 class Markers(NamedTuple):
-    """Pixels that carry labels below `label_count`. A pixel may be listed with several."""
+    """Cells that carry labels below `label_count`. A cell may be listed with several."""
 
-    pixels: Array
+    cells: Array
     labels: Array
     label_count: int
 
@@ -68,31 +68,36 @@ def _arcs(earlier: int, connectivity: int) -> list[int]:
 
 
 def _arc_table(connectivity: int) -> Array:
-    """For each pattern of earlier neighbours: its arcs as ring positions, padded with 8."""
-    return np.array([(_arcs(earlier, connectivity) + [8] * 4)[:4] for earlier in range(256)] + [[8] * 4], np.uint8)
+    """For each pattern of earlier neighbours: its arcs as ring positions, padded with `_NO_ARC`."""
+    return np.array([(_arcs(earlier, connectivity) + [_NO_ARC] * 4)[:4] for earlier in range(256)], np.uint8)
 
 
 _ARCS = {connectivity: _arc_table(connectivity) for connectivity in (4, 8)}
 
 
-def find_basins(levels: Array, top: int, connectivity: int) -> Basins:
-    """Reduce a map of levels from 0 (never on) to `top`, in a border of zeros."""
-    flat, arcs = levels.ravel(), _ARCS[connectivity]
-    patterns = np.empty(flat.size, np.uint16)
-    basin_at, heads, saddle_pixels = np.empty((3, flat.size), np.uint32)
-    steps, roles = np.empty(9, np.int64), np.empty((len(arcs), 3), np.uint32)
-    _find_earlier_neighbours(flat, levels.shape[1], patterns, steps)
-    head_count, saddle_count = _follow_backwards(patterns, arcs, steps, roles, basin_at, heads, saddle_pixels)
-    count = _follow_forwards(patterns, arcs, steps, basin_at, heads[:head_count], np.empty(head_count, np.uint32))
+def find_basins(
+    levels: Array, cells: Array, column: Array, top: int, connectivity: int, given: Array, given_count: int
+) -> Basins:
+    """Reduce the ascending `cells`, whose levels run from 1 to `top`. `column` is the band's.
+
+    Every other cell keeps its basin in `given`, which is below `given_count`: basin 0 if its level is 0, or else
+    a basin that is whole from the start, with a level above those of `cells`.
+    """
+    arcs, basin_at, patterns = _ARCS[connectivity], given.copy(), np.empty(len(cells), np.uint8)
+    links, saddle_slots = np.empty((2, len(cells) + given_count + 1), np.uint32)
+    heads, saddle_count = _follow_backwards(
+        levels, cells, column, arcs, given_count, patterns, basin_at, links, saddle_slots
+    )
+    count = _follow_forwards(cells, given_count, links[:heads], np.empty(heads, np.uint32), basin_at)
     unsorted, saddles = np.empty((2, 3 * saddle_count + 1, 3), np.uint32)
-    found = _list_saddles(flat, patterns, arcs, steps, basin_at, saddle_pixels[:saddle_count], unsorted)
+    found = _list_saddles(levels, cells, column, arcs, patterns, basin_at, saddle_slots[:saddle_count], unsorted)
     _sort_by_level(unsorted[:found], np.zeros(top + 1, np.uint32), saddles)
-    return Basins(flat, basin_at, count, saddles[:found])
+    return Basins(levels, basin_at, count, saddles[:found])
 
 
 def grow(basins: Basins, markers: Markers, top: int) -> Growth:
     """Follow the components that hold a marker from level `top` down."""
-    unsorted, marks = np.empty((2, len(markers.pixels) + 1, 3), np.uint32)
+    unsorted, marks = np.empty((2, len(markers.cells) + 1, 3), np.uint32)
     found = _list_marks(basins, markers, np.zeros(basins.basin_count, np.int64), unsorted)
     _sort_by_level(unsorted[:found], np.zeros(top + 1, np.uint32), marks)
     components, labels_seen, label_merges = np.zeros((3, top + 1), np.int32)
@@ -107,103 +112,118 @@ def grow(basins: Basins, markers: Markers, top: int) -> Growth:
     return growth
 
 
-@kernel
-def _find_earlier_neighbours(levels: Array, width: int, patterns: Array, steps: Array) -> None:
-    for position in range(8):
-        steps[position] = _RING[position][0] * width + _RING[position][1]
-    steps[8] = 0
-    for pixel in range(width + 1):
-        patterns[pixel] = patterns[len(levels) - 1 - pixel] = _OFF
-    above, here, below = levels, levels[width:], levels[2 * width :]
-    out = patterns[width + 1 : len(levels) - width - 1]
-    for x in range(len(out)):
-        level = here[x + 1]
-        pattern = (
-            (here[x] >= level)
-            | (above[x] >= level) << 1
-            | (above[x + 1] >= level) << 2
-            | (above[x + 2] >= level) << 3
-            | (here[x + 2] > level) << 4
-            | (below[x + 2] > level) << 5
-            | (below[x + 1] > level) << 6
-            | (below[x] > level) << 7
-        )
-        out[x] = pattern if level else _OFF
+@inlined
+def _neighbour(column: Array, cell: int, position: int) -> int:
+    return unsigned(signed(column[cell, unsigned(_RING[position, 0] + 1)]) + _RING[position, 1])
 
 
 @kernel
 def _follow_backwards(
-    patterns: Array, arcs: Array, steps: Array, roles: Array, head_at: Array, heads: Array, saddles: Array
+    levels: Array,
+    cells: Array,
+    column: Array,
+    arcs: Array,
+    given_count: int,
+    patterns: Array,
+    head_at: Array,
+    links: Array,
+    saddle_slots: Array,
 ) -> tuple[int, int]:
-    """Follow links to raster-earlier pixels, as far as a head: a peak, or a pixel that links ahead."""
-    for pattern in range(len(arcs)):
-        roles[pattern, 0] = max(-steps[arcs[pattern, 0]], 0)
-        roles[pattern, 1] = arcs[pattern, 0] > 3 and pattern != _OFF
-        roles[pattern, 2] = arcs[pattern, 1] != 8
-    head_count, saddle_count = unsigned(1), unsigned(0)
-    heads[0] = 0
-    for pixel in range(len(patterns)):
-        role = roles[patterns[pixel]]
-        step_back, is_head, is_saddle = role[0], role[1], role[2]
-        head_at[pixel] = head_count * is_head
-        head_at[pixel] = head_at[unsigned(pixel - step_back)]
-        heads[head_count] = saddles[saddle_count] = pixel
-        head_count += is_head
-        saddle_count += is_saddle
-    return int(head_count), int(saddle_count)
+    """Follow each cell's first arc to raster-earlier cells, as far as a head: a peak, or a cell that links ahead.
+
+    Fills `patterns` with each cell's earlier neighbours as bits, `head_at` with its head's number, `links` with
+    the cell that each head points to (a peak to itself, with bit 31 set), and `saddle_slots` with the saddles'
+    places in `cells`.
+    """
+    heads, saddles = given_count, 0
+    for slot in range(len(cells)):
+        cell = cells[slot]
+        level, north, here, south = levels[cell], signed(column[cell, 0]), signed(cell), signed(column[cell, 2])
+        pattern = (
+            signed(levels[unsigned(here - 1)] >= level)
+            | signed(levels[unsigned(north - 1)] >= level) << 1
+            | signed(levels[unsigned(north)] >= level) << 2
+            | signed(levels[unsigned(north + 1)] >= level) << 3
+            | signed(levels[unsigned(here + 1)] > level) << 4
+            | signed(levels[unsigned(south + 1)] > level) << 5
+            | signed(levels[unsigned(south)] > level) << 6
+            | signed(levels[unsigned(south - 1)] > level) << 7
+        )
+        patterns[slot] = pattern
+        first = arcs[unsigned(pattern), 0]
+        other, is_head = _neighbour(column, cell, first), first > 3
+        inherited = head_at[other]
+        head_at[cell] = heads if is_head else inherited
+        links[unsigned(heads)], saddle_slots[unsigned(saddles)] = signed(other) | signed(first == _NO_ARC) << 31, slot
+        heads += is_head
+        saddles += arcs[unsigned(pattern), 1] != _NO_ARC
+    return heads, saddles
 
 
 @kernel
-def _follow_forwards(patterns: Array, arcs: Array, steps: Array, basin_at: Array, heads: Array, peak_of: Array) -> int:
-    """Resolve each head to its peak by pointer jumping, and number the peaks."""
-    count = 0
-    for head in range(len(heads)):
-        step = steps[arcs[patterns[heads[head]], 0]]
-        peak_of[head] = basin_at[unsigned(heads[head] + step)]
-        heads[head] = count
-        count += step == 0
+def _follow_forwards(cells: Array, given_count: int, links: Array, peak_of: Array, basin_at: Array) -> int:
+    """Turn `basin_at` from heads into basins: `peak_of` resolves each head to its peak by pointer jumping.
+
+    `links` is overwritten with each peak's basin. Returns the number of basins.
+    """
+    for head in range(given_count):
+        peak_of[head] = links[head] = head
+    count = given_count
+    for head in range(given_count, len(links)):
+        link = signed(links[head])
+        peak_of[head], links[head] = basin_at[unsigned(link & 0x7FFFFFFF)], count
+        count += link >> 31
     moved = True
     while moved:
         moved = False
-        for head in range(len(heads) - 1, -1, -1):
+        for head in range(len(links) - 1, -1, -1):
             nearer = peak_of[unsigned(head)]
             farther = peak_of[peak_of[nearer]]
             peak_of[unsigned(head)] = farther
             moved |= peak_of[farther] != farther
-    for head in range(len(heads)):
-        peak_of[head] = heads[peak_of[head]]
-    for pixel in range(len(basin_at)):
-        basin_at[pixel] = peak_of[basin_at[pixel]]
+    for cell in cells:
+        basin_at[cell] = links[peak_of[basin_at[cell]]]
     return count
 
 
 @kernel
 def _list_saddles(
-    levels: Array, patterns: Array, arcs: Array, steps: Array, basin_at: Array, pixels: Array, saddles: Array
+    levels: Array,
+    cells: Array,
+    column: Array,
+    arcs: Array,
+    patterns: Array,
+    basin_at: Array,
+    slots: Array,
+    saddles: Array,
 ) -> int:
+    """Fill `saddles` with (level, basin, basin) for each further arc that leads to another basin."""
     found = 0
-    for pixel in pixels:
+    for slot in slots:
+        cell = cells[slot]
         for arc in range(1, 4):
-            position = arcs[patterns[pixel], arc]
-            if position == 8:
+            position = arcs[patterns[slot], arc]
+            if position == _NO_ARC:
                 break
-            other = basin_at[unsigned(pixel + steps[position])]
-            saddle = saddles[unsigned(found)]
-            saddle[0], saddle[1], saddle[2] = levels[pixel], basin_at[pixel], other
-            found += other != basin_at[pixel]
+            other, row = basin_at[_neighbour(column, cell, position)], unsigned(found)
+            saddles[row, 0], saddles[row, 1], saddles[row, 2] = levels[cell], basin_at[cell], other
+            found += other != basin_at[cell]
     return found
 
 
 @kernel
 def _list_marks(basins: Basins, markers: Markers, best: Array, marks: Array) -> int:
-    """List (level, basin, label), leaving out markers that an earlier one of their basin makes idle."""
+    """List (level, basin, label), leaving out markers that an earlier one of their basin makes idle.
+
+    `best` holds each basin's highest level so far, with that marker's label in its low half.
+    """
     found = 0
-    for marker in range(len(markers.pixels)):
-        pixel, label = markers.pixels[marker], signed(markers.labels[marker])
-        basin = basins.basin_at[pixel]
-        key = signed(basins.levels[pixel]) << 32 | label
+    for marker in range(len(markers.cells)):
+        cell, label = markers.cells[marker], signed(markers.labels[marker])
+        basin = basins.basin_at[cell]
+        key = signed(basins.levels[cell]) << 32 | label
         mark = marks[unsigned(found)]
-        mark[0], mark[1], mark[2] = basins.levels[pixel], basin, label
+        mark[0], mark[1], mark[2] = basins.levels[cell], basin, label
         found += (basin != 0) & ((key > best[basin]) | (best[basin] & 0xFFFFFFFF != label))
         best[basin] = max(best[basin], key)
     return found
@@ -211,6 +231,7 @@ def _list_marks(basins: Basins, markers: Markers, best: Array, marks: Array) -> 
 
 @kernel
 def _sort_by_level(events: Array, starts: Array, ordered: Array) -> None:
+    """Counting sort of rows into `ordered`, highest first column first. `starts` comes zeroed, one slot a level."""
     for event in range(len(events)):
         starts[events[event, 0]] += 1
     total = 0
@@ -233,7 +254,10 @@ class _Forest(NamedTuple):
 
 @kernel
 def _grow(saddles: Array, marks: Array, forest: _Forest, growth: Growth) -> None:
-    """Merge saddles and marks by level. A basin that joins while unmarked is marked when its parent is."""
+    """Merge saddles and marks by level. A basin that joins while unmarked is marked when its parent is.
+
+    A root of `forest` has a label exactly when its component holds a marker at the level reached.
+    """
     next_mark = joins = 0
     for saddle in range(len(saddles) + 1):
         level = saddles[saddle, 0] if saddle < len(saddles) else 0

@@ -53,7 +53,7 @@ def _ratio(part: float, whole: float) -> float:
 
 
 def _squared_distance(truth: PreparedTruth, shape: tuple[int, ...]) -> Array:
-    return truth.causes.squared_distance.reshape(shape[0] + 2, shape[1] + 2)[1:-1, 1:-1]
+    return truth.squared_distance.reshape(shape[0] + 2, shape[1] + 2)[1:-1, 1:-1]
 
 
 def pratt(detected: Array, truth: PreparedTruth) -> float:
@@ -97,13 +97,13 @@ def against_truth(detected: Array, to_detected: Array, truth: PreparedTruth, tol
 
 def _fram_deutsch(detected: Array, truth: PreparedTruth, half_width_px: float) -> tuple[float, float]:
     """Both measures, less what noise as dense as that outside the edge region would give inside it."""
-    causes, padded = truth.causes, np.pad(detected, 1).ravel()
-    region = causes.squared_distance <= half_width_px**2
+    padded = np.pad(detected, 1).ravel()
+    region = truth.squared_distance <= half_width_px**2
     inside, found, area = padded & region, np.count_nonzero(detected), np.count_nonzero(region)
     density = (found - np.count_nonzero(inside)) / max(detected.size - int(area), 1)
     if density == 1 or not found:
         return 0.0, 0.0
     signal = (np.count_nonzero(inside) - density * area) / (1 - density)
-    rows = causes.entries["row"][np.flatnonzero(np.concatenate([inside, inside[causes.tied_pixels]]))]
+    _, rows = truth.causes.among(inside[truth.band.pixels])
     uncovered, uncovered_by_chance = 1 - len(np.unique(rows)) / truth.length, (1 - density) ** (area / truth.length)
     return max(float(signal / found), 0.0), max(float(1 - uncovered / max(uncovered_by_chance, 1e-300)), 0.0)

@@ -19,34 +19,46 @@ _FAR = 1 << 30
 
 
 class Causes(NamedTuple):
-    """Arrays over the padded image, flattened."""
+    """The true pixels that cause each pixel of the flattened padded image, or each cell of a band."""
 
-    #: Each pixel's first cause at its own index, then all further causes.
+    #: Each one's first cause at its own index, then all further causes. Undefined beyond the reach.
     entries: Array
-    #: The pixel of each further cause.
-    tied_pixels: Array
-    #: Infinite in the border.
-    squared_distance: Array
+    #: Whose each further cause is.
+    tied: Array
+
+    def of_band(self, pixels: Array, cell_at: Array) -> "Causes":
+        """From pixels to cells."""
+        first_tie = len(self.entries) - len(self.tied)
+        return Causes(np.concatenate([self.entries.take(pixels), self.entries[first_tie:]]), cell_at[self.tied])
+
+    def among(self, chosen: Array) -> tuple[Array, Array]:
+        """For each cause of the cells that a boolean array chooses: its cell, and its true pixel's row."""
+        cells, ties = np.flatnonzero(chosen), np.flatnonzero(chosen[self.tied])
+        rows = self.entries["row"][np.concatenate([cells, len(chosen) + ties])]
+        return np.concatenate([cells.astype(np.uint32), self.tied[ties]]), rows
 
 
-def find_causes(padded: Array, graph: TruthGraph, row_at: Array) -> Causes:
-    """Run an exact distance transform that keeps every tie."""
+def find_causes(padded: Array, graph: TruthGraph, row_at: Array, squared_reach: float) -> tuple[Causes, Array]:
+    """Run an exact distance transform that keeps every tie within the reach.
+
+    Also returns each pixel's squared distance, flattened, and infinite in the border.
+    """
     column_gap = np.empty(padded.shape, np.int32)
     _measure_columns(padded, column_gap)
     hull = np.empty((3, padded.shape[1] + 1), np.int64)
     squared_distance = np.full(padded.size, np.inf, np.float32)
     room = padded.size // 2
     while True:
-        causes = Causes(np.empty(padded.size + room, CAUSE), np.empty(room, np.uint32), squared_distance)
-        ties = _scan_rows(padded, column_gap, row_at, graph.bearings, hull, causes)
+        causes = Causes(np.empty(padded.size + room, CAUSE), np.empty(room, np.uint32))
+        ties = _scan_rows(padded, column_gap, row_at, graph.bearings, squared_reach, hull, causes, squared_distance)
         if ties <= room:
-            return causes._replace(entries=causes.entries[: padded.size + ties], tied_pixels=causes.tied_pixels[:ties])
+            return Causes(causes.entries[: padded.size + ties], causes.tied[:ties]), squared_distance
         room = ties
 
 
 @kernel
 def _measure_columns(padded: Array, gap: Array) -> None:
-    """The distance from each pixel to the nearest true pixel of its own column."""
+    """Fill `gap` with the distance from each pixel to the nearest true pixel of its own column."""
     height, width = padded.shape
     for x in range(width):
         gap[0, x] = _FAR
@@ -61,8 +73,21 @@ def _measure_columns(padded: Array, gap: Array) -> None:
 
 
 @kernel
-def _scan_rows(padded: Array, gap: Array, row_at: Array, bearings: Array, hull: Array, causes: Causes) -> int:
-    """Along a row, the nearest columns are a run of neighbours on the hull, and that run only moves right."""
+def _scan_rows(
+    padded: Array,
+    gap: Array,
+    row_at: Array,
+    bearings: Array,
+    squared_reach: float,
+    hull: Array,
+    causes: Causes,
+    squared_distance: Array,
+) -> int:
+    """Along a row, the nearest columns are a run of neighbours on the hull, and that run only moves right.
+
+    `hull` holds one row's columns, their lifts, and whether each one's true pixel is above (1), below (2) or both.
+    Returns the number of ties, which are stored only while `causes` has room.
+    """
     height, width = padded.shape
     columns, lifts, sides = hull[0], hull[1], hull[2]
     ties = 0
@@ -80,13 +105,15 @@ def _scan_rows(padded: Array, gap: Array, row_at: Array, bearings: Array, hull: 
             while first + 1 < size and lifts[first + 1] - 2 * x * columns[first + 1] < least:
                 first += 1
                 least = lifts[first] - 2 * x * columns[first]
+            pixel = unsigned(y * width + x)
+            squared_distance[pixel] = least + x * x
+            if least + x * x > squared_reach:
+                continue
             last, count = first, 1 + (sides[first] == 3)
             while last + 1 < size and lifts[last + 1] - 2 * x * columns[last + 1] == least:
                 last += 1
                 count += 1 + (sides[last] == 3)
-            pixel = unsigned(y * width + x)
             distance = (math.sqrt(least + x * x) + SNAP) - SNAP
-            causes.squared_distance[pixel] = least + x * x
             slot = pixel
             for member in range(first, last + 1):
                 column, waiting = columns[member], sides[member]
@@ -94,8 +121,8 @@ def _scan_rows(padded: Array, gap: Array, row_at: Array, bearings: Array, hull: 
                     rise = gap[y, column] if waiting & 1 else -gap[y, column]
                     waiting &= waiting - 1
                     if slot != pixel:
-                        if ties < len(causes.tied_pixels):
-                            causes.tied_pixels[ties] = pixel
+                        if ties < len(causes.tied):
+                            causes.tied[ties] = pixel
                         ties += 1
                     if slot < len(causes.entries):
                         row = row_at[unsigned(y - rise), unsigned(column)]

@@ -38,6 +38,8 @@ class Quality(Result):
     localization: float
     detection: float
     noisiness: float
+    precision: float
+    guard: float
     images: int
     #: The mean score with each image at its own best threshold.
     best_eqs: float
@@ -65,13 +67,14 @@ class CurvePool:
     def add(self, name: str, curve: Curve) -> None:
         """Take in one image."""
         has_truth = not np.isnan(curve.indices[0, 0])
+        figures = np.vstack([curve.indices, curve.precision, curve.guard])
         if not self.names:
-            self._first, self._terms, self._indices = curve, curve.terms, curve.indices
+            self._first, self._terms, self._indices = curve, curve.terms, figures
         else:
             self._scores.write(curve.eqs.tobytes())
             self._terms = self._terms + curve.terms
             if has_truth:
-                self._indices = self._indices + curve.indices if self._with_truth else curve.indices
+                self._indices = self._indices + figures if self._with_truth else figures
         self.names.append(name)
         self._with_truth += has_truth
 
@@ -79,8 +82,15 @@ class CurvePool:
         """The mean over the images."""
         if len(self.names) == 1:
             return self._first
-        indices = self._indices / max(self._with_truth, 1)
-        return Curve(self._first.thresholds, self._first.settings, indices, self._terms / len(self.names))
+        *indices, precision, guard = self._indices / max(self._with_truth, 1)
+        return Curve(
+            self._first.thresholds,
+            self._first.settings,
+            precision,
+            guard,
+            np.array(indices),
+            self._terms / len(self.names),
+        )
 
     def quality(self, threshold: float | None = None) -> Quality:
         """The result at one of the thresholds; by default the one with the best mean score."""
@@ -103,6 +113,8 @@ class CurvePool:
             localization=localization,
             detection=detection,
             noisiness=noisiness,
+            precision=float(curve.precision[best]),
+            guard=float(curve.guard[best]),
             images=len(self.names),
             best_eqs=float(np.mean([image.best_eqs for image in per_image])),
             per_image=per_image,

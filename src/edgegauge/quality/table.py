@@ -1,18 +1,16 @@
 """The distribution table, updated pixel by pixel as the threshold falls, and the sums taken from it."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.kernel import inlined, kernel, prefetch, unsigned
+from edgegauge.core.kernel import inlined, kernel, unsigned
 from edgegauge.quality.basins import Basins
 from edgegauge.quality.nearest_truth import PIXEL_MASS, SNAP, Causes
 from edgegauge.quality.truth import PreparedTruth
 
 _MASS, _MOMENT, _LEFT, _RIGHT, _DISPLACEMENT = range(5)
-_LOOK_AHEAD = 48
 #: The rows of the running sums.
 COVERED, WIDTH, DISPLACEMENT, ROUGHNESS, NOISE = range(5)
 
@@ -36,7 +34,7 @@ class Tally:
 
     #: (5, top + 1): each sum, over the pixels that are on at each level.
     sums: Array
-    #: Each padded pixel's highest level as part of a segment, or 0.
+    #: Each cell's highest level as part of a segment, or 0.
     segment_levels: Array
     _rows: Array
 
@@ -48,60 +46,58 @@ class Tally:
 
 
 def tally(
-    basins: Basins, on_pixels: Array, seeded_at: Array, truth: PreparedTruth, top: int, count_noise: bool
+    basins: Basins, on_cells: Array, seeded_at: Array, truth: PreparedTruth, sums: Array, count_noise: bool
 ) -> Tally:
-    """Sum the table at every level, given the level at which each basin becomes part of a segment."""
-    causes = truth.causes
-    segment_levels = np.zeros(basins.levels.size, np.uint32)
-    sums, ends = np.zeros((5, top + 1)), np.zeros(top + 1, np.uint32)
-    order = np.empty(len(on_pixels) + len(causes.tied_pixels) + 1, np.uint32)
-    noisy = order[: _find_segment_levels(basins, on_pixels, seeded_at, segment_levels, ends, order)]
-    _weigh_noise(basins.levels, segment_levels, noisy, causes.squared_distance, count_noise, sums[NOISE])
-    _order_causes(segment_levels, on_pixels, causes.tied_pixels, ends, order)
-    rows = np.zeros((truth.length, 5))
+    """Sum the table at every level, given the level at which each basin becomes part of a segment.
+
+    `sums` comes zeroed but for its NOISE row, which holds the weight of all the pixels of each level.
+    """
+    causes, rows = truth.causes, np.zeros((truth.length, 5))
+    segment_levels, ends = np.zeros(len(basins.levels), np.uint32), np.zeros(sums.shape[1], np.uint32)
+    order = np.empty(len(on_cells) + len(causes.tied) + 1, np.uint32)
+    weights = truth.noise_weight[: 0 if count_noise else None]
+    _find_segment_levels(basins, on_cells, seeded_at, truth.band.pixels, weights, segment_levels, ends, sums[NOISE])
+    _order_causes(segment_levels, on_cells, causes.tied, ends, order)
     _fill_rows(causes, truth.graph.along, order, ends, rows, sums)
     return Tally(sums, segment_levels, rows)
 
 
 @kernel
 def _find_segment_levels(
-    basins: Basins, on_pixels: Array, seeded_at: Array, segment_levels: Array, counts: Array, noisy: Array
-) -> int:
-    """A pixel is noise from its own level down to the one at which its basin is seeded."""
-    found = 0
-    for pixel in on_pixels:
-        level, seeded = basins.levels[pixel], seeded_at[basins.basin_at[pixel]]
-        segment_levels[pixel] = min(level, seeded)
-        counts[min(level, seeded)] += 1
-        noisy[unsigned(found)] = pixel
-        found += seeded < level
-    return found
-
-
-@kernel
-def _weigh_noise(
-    levels: Array, segment_levels: Array, noisy: Array, squared_distance: Array, count_noise: bool, change: Array
+    basins: Basins,
+    on_cells: Array,
+    seeded_at: Array,
+    pixels: Array,
+    weights: Array,
+    segment_levels: Array,
+    counts: Array,
+    noise: Array,
 ) -> None:
-    for pixel in noisy:
-        amount = 1.0 if count_noise else (1 / math.sqrt(np.float64(squared_distance[pixel])) + SNAP) - SNAP
-        change[levels[pixel]] += amount
-        change[segment_levels[pixel]] -= amount
+    """A cell is noise from its own level down to the one at which its basin is seeded, where it leaves `noise`.
+
+    `counts` gains the cells that join a segment at each level. With no `weights`, each cell weighs 1.
+    """
+    for cell in on_cells:
+        level = min(basins.levels[cell], seeded_at[basins.basin_at[cell]])
+        segment_levels[cell] = level
+        counts[level] += 1
+        noise[level] -= weights[pixels[cell]] if len(weights) else 1.0
 
 
 @kernel
-def _order_causes(segment_levels: Array, on_pixels: Array, tied_pixels: Array, ends: Array, order: Array) -> None:
-    """Counting sort, highest level first. `ends` turns from pixel counts to where each level ends."""
-    for pixel in tied_pixels:
-        if segment_levels[pixel]:
-            ends[segment_levels[pixel]] += 1
+def _order_causes(segment_levels: Array, on_cells: Array, tied: Array, ends: Array, order: Array) -> None:
+    """Sort the causes into `order`, highest level first. `ends` turns from counts to where each level ends."""
+    for cell in tied:
+        if segment_levels[cell]:
+            ends[segment_levels[cell]] += 1
     total = 0
     for level in range(len(ends) - 1, -1, -1):
         total, ends[level] = total + ends[level], total
-    for pixel in on_pixels:
-        _append(order, ends, segment_levels[pixel], pixel)
-    for tie in range(len(tied_pixels)):
-        if segment_levels[tied_pixels[tie]]:
-            _append(order, ends, segment_levels[tied_pixels[tie]], np.uint32(len(segment_levels) + tie))
+    for cell in on_cells:
+        _append(order, ends, segment_levels[cell], cell)
+    for tie in range(len(tied)):
+        if segment_levels[tied[tie]]:
+            _append(order, ends, segment_levels[tied[tie]], np.uint32(len(segment_levels) + tie))
 
 
 @inlined
@@ -113,12 +109,14 @@ def _append(order: Array, ends: Array, level: int, entry: np.uint32) -> None:
 
 @kernel
 def _fill_rows(causes: Causes, along: Array, order: Array, ends: Array, rows: Array, sums: Array) -> None:
-    """Each running sum is patched by the difference that one entry makes to its row."""
+    """Each running sum is patched by the difference that one entry makes to its row.
+
+    After each level, `rows` is the table of the segments at that level, and that column of `sums` holds its totals.
+    """
     covered = width = displacement = roughness = noise = 0.0
     start = np.uint32(0)
     for level in range(len(ends) - 1, 0, -1):
         for slot in range(start, ends[level]):
-            prefetch(causes.entries, order[unsigned(min(slot + _LOOK_AHEAD, len(order) - 1))])
             cause = causes.entries[order[unsigned(slot)]]
             index, offset = cause["row"], cause["offset"]
             row = rows[index]

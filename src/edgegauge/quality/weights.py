@@ -82,16 +82,20 @@ def as_weights(value: WeightsLike) -> Weights:
     )
 
 
-def guard(indices: Array) -> Array:
-    """The factor that keeps floods and fragments from winning. Indices lie along the first axis."""
-    return np.minimum(1, np.minimum(2 * indices[4], 5 * indices[2]))
+def guard(indices: Array, precision: Array | None = None) -> Array:
+    """g = min(1, 1.5 D, 2.5 P), which keeps fragments and floods from winning. Indices lie along the first axis.
+
+    Where only the six indices are known, P is taken as 2 T.
+    """
+    _, _, thinness, _, detection, _ = indices
+    return np.minimum(1, np.minimum(1.5 * detection, 2.5 * (2 * thinness if precision is None else precision)))
 
 
-def guarded_terms(indices: Array) -> Array:
-    """The six numbers whose weighted sum is the guarded score, for any weights."""
-    factor = guard(indices)
+def guarded_terms(indices: Array, precision: Array | None = None) -> Array:
+    """The six numbers whose weighted sum is the guarded score, g x (raw EQS + wn) - wn, for any weights."""
+    factor = guard(indices, precision)
     terms = factor * indices
-    terms[5] += factor - 1
+    terms[-1] += factor - 1
     return terms
 
 

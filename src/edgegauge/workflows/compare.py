@@ -12,6 +12,7 @@ from edgegauge.comparison.ranking import Ranking, rank
 from edgegauge.comparison.search import tuned_candidate
 from edgegauge.core.errors import InputError, require_choice
 from edgegauge.datasets.dataset import Reading
+from edgegauge.quality.settings import Noisiness
 from edgegauge.quality.sweep import ScoreSettings
 from edgegauge.quality.weights import WeightsLike, as_weights
 from edgegauge.scenes.imaging import showcase
@@ -26,9 +27,10 @@ def compare(
     rank_by: str = "eqs",
     tune: bool = False,
     tolerance_px: float = 2.0,
+    reach_px: float | None = None,
     reference_length_px: float = 64.0,
     weights: WeightsLike = None,
-    noisiness: str = "distance",
+    noisiness: Noisiness = "distance",
     overlays: bool = True,
     invert: bool | None = None,
     executor: Executor | None = None,
@@ -43,7 +45,7 @@ def compare(
     Each detector runs twice on an image: once to place its thresholds, and once to be scored.
     """
     require_choice("rank_by", rank_by, ["eqs", "ods"])
-    settings = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights))
+    settings = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights), reach_px)
     if images is None and truth is None:
         scenes = showcase()
         images, truth = ({name: getattr(made, part) for name, made in scenes.items()} for part in ("image", "truth"))

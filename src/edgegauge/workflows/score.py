@@ -18,6 +18,7 @@ from edgegauge.io.sources import is_path
 from edgegauge.ops.levels import distinct_strengths
 from edgegauge.quality.mean_measures import mean_measures
 from edgegauge.quality.pooling import CurvePool, Quality
+from edgegauge.quality.settings import Noisiness
 from edgegauge.quality.shared_thresholds import just_above, shared_thresholds
 from edgegauge.quality.sweep import Curve, ScoreSettings, distribution_table, sweep_map
 from edgegauge.quality.table import DistributionTable
@@ -30,9 +31,10 @@ def score(
     *,
     threshold: float | None = None,
     tolerance_px: float = 2.0,
+    reach_px: float | None = None,
     reference_length_px: float = 64.0,
     weights: WeightsLike = None,
-    noisiness: str = "distance",
+    noisiness: Noisiness = "distance",
     table: bool | PathLike = False,
     measures: bool = False,
     images: Any = None,
@@ -51,7 +53,7 @@ def score(
     >>> score([[0, 1, 1, 0]] * 4, truth).thinness
     0.5
     """
-    settings = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights))
+    settings = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights), reach_px)
     dataset = _maps_with_truth(edges, truth, executor, reading, images)
     if images is not None and not measures:
         raise InputError("--images serves only Kitchen and Rosenfeld's measure. Add --measures.")
@@ -79,9 +81,10 @@ def sweep(
     *,
     thresholds: Sequence[float] | None = None,
     tolerance_px: float = 2.0,
+    reach_px: float | None = None,
     reference_length_px: float = 64.0,
     weights: WeightsLike = None,
-    noisiness: str = "distance",
+    noisiness: Noisiness = "distance",
     invert: bool | None = None,
     executor: Executor | None = None,
     **reading: Unpack[Reading],
@@ -95,7 +98,7 @@ def sweep(
     >>> sweep([[0.0, 1.0, 0.5, 0.0]] * 4, [[0, 1, 0, 0]] * 4).thinness.tolist()
     [0.5, 1.0]
     """
-    settings = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights))
+    settings = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights), reach_px)
     dataset = _maps_with_truth(edges, truth, executor, reading)
     dataset, grid = _with_thresholds(dataset, thresholds, invert)
     curve = _pool(dataset, grid, settings, with_blank=False).mean_curve()

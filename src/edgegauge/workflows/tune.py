@@ -18,6 +18,7 @@ from edgegauge.detectors.detector import Detector
 from edgegauge.detectors.opencv import opencv_canny, opencv_lines
 from edgegauge.detectors.settings import Range, Setting, defaults_of
 from edgegauge.io.outputs import check_outputs
+from edgegauge.quality.settings import Noisiness
 from edgegauge.quality.sweep import ScoreSettings
 from edgegauge.quality.weights import WeightsLike, as_weights
 
@@ -63,9 +64,10 @@ def tune(
     ranges: Mapping[str, Range | Sequence[Setting]] | None = None,
     out: PathLike | None = None,
     tolerance_px: float = 2.0,
+    reach_px: float | None = None,
     reference_length_px: float = 64.0,
     weights: WeightsLike = None,
-    noisiness: str = "distance",
+    noisiness: Noisiness = "distance",
     executor: Executor | None = None,
     **reading: Unpack[Reading],
 ) -> Tuning:
@@ -74,7 +76,7 @@ def tune(
     Settings are searched in the `ranges` given here or declared with `tunable`. The result goes to `out`, if given.
     """
     require_choice("the objective", objective, ["eqs", "ods"])
-    scoring = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights))
+    scoring = ScoreSettings(tolerance_px, reference_length_px, noisiness, as_weights(weights), reach_px)
     given = resolve.detector(detector)
     dataset = Dataset.of_images(images, truth, executor=executor, **reading)
     dataset.require_held_out()

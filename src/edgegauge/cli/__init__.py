@@ -61,7 +61,7 @@ def run(arguments: list[str]) -> int:
         tell(f"error: {error} See --help.")
         return BAD_INPUT
     except InputError as error:
-        for problem in str(error).splitlines():
+        for problem in error.for_command_line.splitlines():
             tell(f"error: {problem}")
         return BAD_INPUT
     except BrokenPipeError:

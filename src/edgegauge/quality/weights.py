@@ -74,7 +74,7 @@ def as_weights(value: WeightsLike) -> Weights:
         try:
             return Weights.scaled(stored if isinstance(stored, list) else [])
         except InputError as error:
-            raise InputError(f"{text}: {error}") from error
+            raise InputError(f"{text}: {error.for_command_line}") from error
     if len(numbers := text.replace(",", " ").split()) > 1:
         return Weights.scaled(numbers)  # type: ignore[arg-type]
     raise InputError(

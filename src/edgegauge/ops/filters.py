@@ -35,3 +35,9 @@ def central_differences(image: Array) -> tuple[Array, Array]:
 def with_rim(image: Array, width: int = 1) -> Array:
     """The picture with its outermost pixels repeated."""
     return cv2.copyMakeBorder(image, width, width, width, width, cv2.BORDER_REPLICATE)
+
+
+def grey_step(image: Array) -> float:
+    """The gap between neighbouring grey levels, whatever the bit depth that the file claims. At most 1/255."""
+    gaps = np.diff(np.unique(image[:: max(1, image.shape[0] // 64), :: max(1, image.shape[1] // 256)]))
+    return min(float(np.median(gaps)), 1 / 255) if len(gaps) else 0.0

@@ -11,6 +11,8 @@ _PIXEL_BITS = unsigned(0xFFFFFFFF)
 
 def hysteresis_strength(crest: Array, ratio: float) -> Array:
     """For each positive pixel, the highest high threshold that keeps it when low = `ratio` x high."""
+    if ratio >= 1:
+        return crest
     padded = np.zeros((crest.shape[0] + 2, crest.shape[1] + 2), np.float32)
     padded[1:-1, 1:-1] = crest
     flat, state = padded.ravel(), np.empty(padded.size, np.uint8)

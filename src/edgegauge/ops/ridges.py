@@ -25,6 +25,18 @@ def strongest_gradient(along_x: Array, along_y: Array) -> tuple[Array, Array, Ar
     return magnitude, best_x, best_y
 
 
+def greater_eigenpair(xx: Array, xy: Array, yy: Array) -> tuple[Array, Array, Array]:
+    """For each pixel's symmetric 2x2 matrix, the greater eigenvalue or else 0, and a multiple of its eigenvector."""
+    value, vector_x, vector_y = np.zeros((3, *xx.shape), np.float32)
+    raise_to_eigenvalue(xx, xy, yy, value, vector_x, vector_y)
+    return value, vector_x, vector_y
+
+
+def raise_to_eigenvalue(xx: Array, xy: Array, yy: Array, value: Array, vector_x: Array, vector_y: Array) -> None:
+    """Where the matrix's greater eigenvalue is above `value`, store it and its eigenvector."""
+    _raise_to_eigenvalue(xx.ravel(), xy.ravel(), yy.ravel(), value.ravel(), vector_x.ravel(), vector_y.ravel())
+
+
 def ridges(magnitude: Array, normal_x: Array, normal_y: Array) -> Array:
     """Zero each pixel that is not a maximum along its normal. Of two equal pixels the first stays."""
     crest = np.empty_like(magnitude)
@@ -55,6 +67,20 @@ def _strongest_channel(along_x: Array, along_y: Array, magnitude: Array, best_x:
             kept_x, kept_y = x if energy > most else kept_x, y if energy > most else kept_y
             most = max(most, energy)
         magnitude[pixel], best_x[pixel], best_y[pixel] = math.sqrt(most), kept_x, kept_y
+
+
+@kernel
+def _raise_to_eigenvalue(xx: Array, xy: Array, yy: Array, value: Array, vector_x: Array, vector_y: Array) -> None:
+    """All six buffers are flat, one entry a pixel. The last three always hold the greatest pair offered so far."""
+    for pixel in range(len(value)):
+        mixed, half_gap = xy[pixel], (xx[pixel] - yy[pixel]) * np.float32(0.5)
+        radius = math.sqrt(half_gap * half_gap + mixed * mixed)
+        greater = yy[pixel] + half_gap + radius
+        # Of the two forms of the eigenvector, the one that does not cancel to zero.
+        x, y = (radius + half_gap if half_gap >= 0 else mixed), (mixed if half_gap >= 0 else radius - half_gap)
+        old, old_x, old_y = value[pixel], vector_x[pixel], vector_y[pixel]
+        vector_x[pixel], vector_y[pixel] = x if greater > old else old_x, y if greater > old else old_y
+        value[pixel] = max(old, greater)
 
 
 @kernel

@@ -7,6 +7,14 @@ import numpy as np
 
 from edgegauge.core.arrays import Array
 
+_CACHE_TILE_PX = 512
+
+
+def in_cache(detect: Callable[[Array], Array], image: Array, reach_px: float) -> Array:
+    """Tiles that fit the processor's cache are faster than a large picture whole, and take far less memory."""
+    reach = math.ceil(reach_px) + 4
+    return in_tiles(detect, image, reach, max(_CACHE_TILE_PX, 16 * reach))
+
 
 def in_tiles(detect: Callable[[Array], Array], image: Array, reach_px: int, tile_px: int, alignment: int = 8) -> Array:
     """Run a detector that sees no farther than `reach_px`, with memory for one tile at a time.

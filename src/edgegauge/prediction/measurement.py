@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from edgegauge.core.arrays import Array
+from edgegauge.ops.filters import grey_step
 from edgegauge.prediction.noise import REACH, Noise, measure_noise
 from edgegauge.prediction.profiles import Crests, Steps, find_crests, fit_steps
 
@@ -36,7 +37,7 @@ class Measurement:
 
 def measure(grey: Array) -> Measurement:
     """Measure a float32 grey picture that is at least `LEAST_SIDE` pixels each way."""
-    step = _grey_step(grey)
+    step = grey_step(grey)
     unclipped = _unclipped(grey)
     noise = measure_noise(grey, unclipped, step)
     crests = _best_crests(grey, noise)
@@ -45,12 +46,6 @@ def measure(grey: Array) -> Measurement:
     near_edges = cv2.dilate(crests.sloping.view(np.uint8), np.ones((REACH + 2, REACH + 2), np.uint8))
     noise = measure_noise(grey, (near_edges == 0) & unclipped, step)
     return Measurement(noise, fit_steps(grey, crests, noise))
-
-
-def _grey_step(grey: Array) -> float:
-    """The gap between neighbouring grey levels, whatever the bit depth that the file claims."""
-    gaps = np.diff(np.unique(grey[:: max(1, grey.shape[0] // 64), :: max(1, grey.shape[1] // 256)]))
-    return min(float(np.median(gaps)), 1 / 255) if len(gaps) else 0.0
 
 
 def _unclipped(grey: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 import edgegauge as eg
 from benchmarks.measuring import bsds, command, examples, seconds, table
 from edgegauge.core.parallel import process_pool, usable_cores
-from edgegauge.detectors.detector import THESIS_DETECTORS
+from edgegauge.detectors.catalogue import THESIS_DETECTORS
 from edgegauge.quality.weights import DEFAULT_WEIGHTS
 from edgegauge.scenes.shapes import SHAPES
 from tests.helpers import THESIS

@@ -2,7 +2,7 @@
 
 import edgegauge as eg
 from edgegauge.core.parallel import process_pool, usable_cores
-from edgegauge.detectors.detector import CLASSIC
+from edgegauge.detectors.catalogue import CLASSIC
 from edgegauge.prediction.database import SHIPPED
 
 if __name__ == "__main__":

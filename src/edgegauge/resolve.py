@@ -1,39 +1,75 @@
-"""From what users give for a detector (a name, a file, `module:function` or an object) to the detector itself."""
+"""From what users give for a detector (a name, a file, `module:function` or an object) to the detector itself.
+
+Networks and the predictor are slow to import, so each loader imports its own when it is first asked.
+"""
 
 import os
-import pkgutil
-import sys
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_number
 from edgegauge.core.files import PathLike, reading
 from edgegauge.core.stored import load_json, save_json
-from edgegauge.detectors.detector import CLASSIC, FAMILIES, Detector, built_in
+from edgegauge.detectors import importing
+from edgegauge.detectors.catalogue import CLASSIC, FAMILIES, RIDGES
+from edgegauge.detectors.detector import CLOSED, Detector
 from edgegauge.detectors.settings import Setting, parse_settings
-from edgegauge.learned.detectors import learned, model_detector
-from edgegauge.learned.model import Model, load_model
-from edgegauge.prediction.automatic import choose_detector
 
-AUTO, LEARNED = "auto", "learned"
+AUTO, LEARNED, VISIBLE = "auto", "learned", "visible"
 DetectorLike = PathLike | Callable[..., Any]
 _is_file = os.path.isfile  # unlike Path.is_file, it never raises on odd text
 
 
+def _on_demand(place: str) -> Callable[..., Detector]:
+    return lambda *arguments: resolve_name(f"edgegauge.{place}")(*arguments)
+
+
+def _boosted_file(path: str) -> Detector:
+    return resolve_name("edgegauge.learned.detectors:model_detector")(
+        resolve_name("edgegauge.learned.model:load_model")(path), Path(path).name, path
+    )
+
+
+#: The loader of each built-in name.
+_BY_NAME: dict[str, Callable[[], Detector]] = {
+    **{name: partial(FAMILIES.__getitem__, name) for name in FAMILIES},
+    VISIBLE: _on_demand("learned.detectors:visible"),
+    LEARNED: _on_demand("learned.detectors:learned"),
+    AUTO: _on_demand("prediction.automatic:auto"),
+}
+#: The loader of each kind of model file.
+_BY_SUFFIX: dict[str, Callable[[str], Detector]] = {
+    ".npz": _boosted_file,
+    ".onnx": _on_demand("learned.detectors:onnx_detector"),
+}
+
+
 def built_in_names() -> list[str]:
-    """The detectors that `compare` ranks by default."""
-    return [*CLASSIC, LEARNED, AUTO]
+    """The detectors that `compare` ranks by default. Each network is followed by its closed form."""
+    return [*CLASSIC, *RIDGES, LEARNED, AUTO]
 
 
-def detector(description: DetectorLike) -> Detector:
-    """A detector from a built-in name, a file from `tune` or `learn`, `module:function`, or a function.
+def detector(description: DetectorLike, *, trust: bool = False) -> Detector:
+    """Find a detector from its description.
 
-    Settings follow a colon.
+    Parameters
+    ----------
+    description : str, path, callable, Detector, Tuning or Model
+        A built-in name, a file from `tune` or `learn`, an ONNX file, `module:function`, or a function.
+        Settings follow a colon, and `+closed` at the end asks for closed contours.
+    trust : bool
+        Whether a detector file may call a function that is not marked `tunable`.
+
+    Returns
+    -------
+    Detector
+        Call it on an image to get its map.
 
     Examples
     --------
@@ -42,43 +78,25 @@ def detector(description: DetectorLike) -> Detector:
     """
     if isinstance(inner := getattr(description, "detector", description), Detector):
         return inner
-    if isinstance(description, Model):
-        return model_detector(description, f"{description.kind} model", "<a model in memory>")
+    if type(description).__module__ == "edgegauge.learned.model":
+        name = f"{description.kind} model"  # type: ignore[union-attr]
+        return resolve_name("edgegauge.learned.detectors:model_detector")(description, name, "<a model in memory>")
     if callable(description):
-        name = getattr(description, "__name__", type(description).__name__)
-        place = f"{getattr(description, '__module__', '')}:{getattr(description, '__qualname__', '<an object>')}"
-        return Detector(name, description, source=place)
+        return importing.of_function(description)
     text = str(description)
-    head, _, rest = text.partition(":")
-    if head in FAMILIES:
-        return built_in(text)
-    if head in (AUTO, LEARNED):
-        plain = Detector(AUTO, _automatically, threshold=1.0, trusted=True) if head == AUTO else learned()
-        return plain.with_settings(parse_settings(rest))
-    if _is_file(text):
-        return (
-            model_detector(load_model(text), Path(text).name, text)
-            if zipfile.is_zipfile(text) or text.endswith(".npz")
-            else _of_tuned_file(text)
-        )
-    function_name, _, settings = rest.partition(":")
-    if all(part.isidentifier() for part in f"{head}.{function_name}".split(".")):
-        return _imported(f"{head}:{function_name}").with_settings(parse_settings(settings))
-    close = get_close_matches(head.lower()[:50], built_in_names(), n=1)
-    raise InputError(
-        f"no detector or file is called {text!r}. {f'Did you mean {close[0]}? ' if close else ''}"
-        f"Give a built-in name ({', '.join(built_in_names())}), a file from tune or learn, or module:function."
-    )
+    if text.endswith(CLOSED) and not _is_file(text):
+        return _of_text(text.removesuffix(CLOSED), trust).as_closed()
+    return _of_text(text, trust)
 
 
-def detectors(descriptions: DetectorLike | Iterable[DetectorLike]) -> list[Detector]:
+def detectors(descriptions: DetectorLike | Iterable[DetectorLike], *, trust: bool = False) -> list[Detector]:
     """One or several detectors, each under a name of its own. A dict gives the names."""
     if isinstance(descriptions, dict):
-        return [replace(detector(entry), name=str(name)) for name, entry in descriptions.items()]
+        return [replace(detector(entry, trust=trust), name=str(name)) for name, entry in descriptions.items()]
     if isinstance(descriptions, str) or not isinstance(descriptions, Iterable):
         descriptions = [descriptions]
     found: dict[str, Detector] = {}
-    for entry in map(detector, descriptions):
+    for entry in (detector(description, trust=trust) for description in descriptions):
         name = next(n for count in range(1, 10**6) if (n := entry.name + f" ({count})" * (count > 1)) not in found)
         found[name] = replace(entry, name=name)
     return list(found.values())
@@ -91,23 +109,50 @@ def files_behind(chosen: Detector) -> list[Path]:
 
 def save_detector(tuned: Detector, path: PathLike, about: Mapping[str, Any]) -> Path:
     """Write a detector with its settings and threshold. A model's file is named relative to this one."""
-    origin = tuned.origin
-    if "<" in origin and not _is_file(origin):
+    if not tuned.typeable:
         raise InputError(
             f"{tuned.name} cannot be found again from a file. Save the model first, or put the function in a module."
         )
-    model_file = (
-        os.path.relpath(origin, Path(path).absolute().parent)
-        if _is_file(origin) and origin not in built_in_names()
-        else None
-    )
-    where = {"model_file": model_file} if model_file else {"detector": origin}
-    return save_json(
-        path, "detector", {**where, "settings": tuned.settings, "threshold": tuned.threshold, "nms": tuned.nms, **about}
+    if tuned.origin not in _BY_NAME and _is_file(tuned.origin):
+        where = {"model_file": os.path.relpath(tuned.origin, Path(path).absolute().parent)}
+    else:
+        # Only where a function is defined can its mark be read without importing it.
+        home = importing.place_of(tuned.function)
+        at_home = not tuned.trusted and importing.is_marked(home) and importing.already_imported(home) is tuned.function
+        where = {"detector": home if at_home else tuned.origin}
+    use = {"settings": tuned.settings, "threshold": tuned.threshold, "nms": tuned.nms, "closed": tuned.closed}
+    return save_json(path, "detector", {**where, **use, **about})
+
+
+def _of_text(text: str, trust: bool) -> Detector:
+    head, _, rest = text.partition(":")
+    if head in _BY_NAME:
+        return _BY_NAME[head]().with_settings(parse_settings(rest))
+    if _is_file(text):
+        return _of_model_file(text) if _is_model_file(text) else _of_detector_file(text, trust)
+    file, _, settings = text.rpartition(":")
+    if _is_file(file) and _is_model_file(file):
+        return _of_model_file(file).with_settings(parse_settings(settings))
+    function, _, settings = rest.partition(":")
+    if importing.is_function_name(f"{head}:{function}"):
+        return importing.imported(f"{head}:{function}").with_settings(parse_settings(settings))
+    close = get_close_matches(head.lower()[:50], _BY_NAME, n=1)
+    raise InputError(
+        f"no detector or file is called {text!r}. {f'Did you mean {close[0]}? ' if close else ''}"
+        f"Give a built-in name ({', '.join(_BY_NAME)}), a file from tune or learn, an ONNX file, or module:function."
     )
 
 
-def _of_tuned_file(path: str) -> Detector:
+def _is_model_file(path: str) -> bool:
+    return Path(path).suffix.lower() in _BY_SUFFIX or zipfile.is_zipfile(path)
+
+
+def _of_model_file(path: str) -> Detector:
+    """`learn` writes its own format under any name that does not end in `.onnx`."""
+    return _BY_SUFFIX.get(Path(path).suffix.lower(), _BY_SUFFIX[".npz"])(path)
+
+
+def _of_detector_file(path: str, trust: bool) -> Detector:
     content = load_json(path, "detector")
     with reading(path, "detector file"):
         settings, threshold = dict(content["settings"]), content["threshold"]
@@ -115,43 +160,34 @@ def _of_tuned_file(path: str) -> Detector:
         if not all(isinstance(value, Setting) for value in settings.values()):
             raise ValueError("a setting is not a number, a word or a truth value")
         if "model_file" in content:
-            model_file = str(Path(path).parent / content["model_file"])
-            base = model_detector(load_model(model_file), model_file, model_file)
+            base = _of_model_file(str(Path(path).parent / content["model_file"]))
         else:
-            base = _named_in_file(content["detector"], path)
+            base = _named_in_file(content["detector"], settings, path, trust)
+        tuned = (base.as_closed() if content.get("closed") else base).with_settings(settings)
         return replace(
-            base.with_settings(settings),
+            tuned,
             name=Path(path).name,
             source=path,
             threshold=threshold,
             nms=bool(content["nms"]),
+            needs_trust=base.needs_trust,
         )
 
 
-def _named_in_file(origin: str, path: str) -> Detector:
-    """A file may name a detector, but it may not be a way to call the standard library."""
-    if origin in (*FAMILIES, AUTO, LEARNED):
-        return detector(origin)
-    module, colon, _ = origin.partition(":")
-    if colon and module.partition(".")[0] not in sys.stdlib_module_names:
-        found = _imported(origin)
-        if (
-            str(getattr(found.function, "__module__", None) or "builtins").partition(".")[0]
-            not in sys.stdlib_module_names
-        ):
+def _named_in_file(origin: str, settings: Mapping[str, Setting], path: str, trust: bool) -> Detector:
+    if origin in _BY_NAME:
+        return _BY_NAME[origin]()
+    if not importing.is_function_name(origin):
+        raise InputError(f"{path}: names {origin!r}, which is not a detector")
+    if importing.is_marked(origin):
+        found = importing.imported(origin)
+        # The source may have bound the name again, or have meant another `tunable`.
+        if importing.is_marked(origin):
             return found
-    raise InputError(f"{path}: names {origin!r}, which is not a detector")
-
-
-def _automatically(image: Array) -> Array:
-    return choose_detector(image).detector.run(image, "the image")
-
-
-def _imported(name: str) -> Detector:
-    try:
-        function = pkgutil.resolve_name(name)
-    except Exception as error:
-        raise InputError(f"detector {name}: cannot be imported: {type(error).__name__}: {error}") from error
-    if not callable(function):
-        raise InputError(f"detector {name}: is not a function")
-    return Detector(name, function)
+    if trust:
+        return replace(importing.imported(origin), needs_trust=True)
+    arguments = ", ".join(["image", *(f"{ascii(name)[1:-1]}={value!r}" for name, value in settings.items())])
+    raise InputError(
+        f"{path}: would call {origin}({arguments}), which is not a detector marked @eg.tunable here. "
+        "If you trust the file, pass --trust."
+    )

@@ -3,7 +3,7 @@ import pytest
 from scipy import ndimage
 
 import edgegauge as eg
-from edgegauge.detectors.detector import CLASSIC
+from edgegauge.detectors.catalogue import CLASSIC
 from tests.helpers import smooth_noise
 from tests.naive import filters as naive
 

@@ -1,91 +1,204 @@
-"""A named detector with its settings, and the table of built-in ones."""
+"""A named detector: its function, its settings, and what it declares about itself."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from edgegauge.core.arrays import Array, as_image, as_strength
 from edgegauge.core.errors import InputError
-from edgegauge.detectors import classic
-from edgegauge.detectors.opencv import opencv_canny
-from edgegauge.detectors.settings import Setting, defaults_of, format_settings, parse_settings
+from edgegauge.detectors.settings import OwnSearch, Ranges, Setting, defaults_of, format_settings, taken_by
 from edgegauge.ops.levels import at_threshold
-from edgegauge.ops.suppression import RECIPES
+
+#: Ends the name of a closed detector, as in `visible+closed`.
+CLOSED = "+closed"
+#: The unsuppressed strengths of one image, kept so that several detectors need one run of a network.
+Shared = dict[Hashable, Array]
 
 
 @dataclass(frozen=True)
 class Detector:
-    """Call it on an image to get a strength map, or a binary one if it carries a threshold."""
+    """An edge detector. Call it on an image to get a strength map, or a binary one if it carries a threshold.
+
+    Attributes
+    ----------
+    name : str
+        Its name in tables and messages.
+    function : callable
+        Takes a float32 image and the settings, and returns (H, W) strengths.
+    settings : mapping
+        The settings that differ from the function's own defaults.
+    threshold : float or None
+        Pixels at least this strong are edges. None leaves the strengths as they are.
+    nms : bool
+        Whether to thin the map by non-maximum suppression before any threshold.
+    closed : bool
+        Whether the map is a hierarchy in which every threshold gives closed contours. That is thin without `nms`.
+    trusted : bool
+        Whether the function is the package's own, so that its input and output need no guarding.
+    natural_threshold : float or None
+        The threshold that `threshold="auto"` means, where the detector knows one.
+    source : str
+        What to type to get this detector again; by default its name.
+    origin : str
+        What to type to get it without its settings; by default its source.
+    needs_trust : bool
+        Whether its source is a detector file that only opens with `trust=True`.
+    binary : bool
+        Whether the function itself gives only 0 and 1, so that there is no threshold to choose.
+    choose : callable or None
+        For a detector that hands each image to another: takes the image, and returns that `Choice`.
+    unsuppressed : callable or None
+        Takes the image and the settings that it names, and returns the thick strength whose crests are the edges.
+        None means the function's own map.
+    suppress : callable or None
+        Takes the unsuppressed strength and the settings that it names, and returns what the function would.
+    takes_floor : bool
+        Whether the function takes `floor=`, a strength below which it may save itself the work.
+    own_search : OwnSearch or None
+        How to search the settings, where they are best not searched one by one.
+    code : callable or None
+        Takes the settings, and returns lines of Python that give the same map without edgegauge.
+
+    Examples
+    --------
+    >>> import edgegauge as eg
+    >>> eg.detector("canny:sigma=2").as_closed().detect_arguments()
+    ['--detector', 'canny:sigma=2', '--closed']
+    """
 
     name: str
     function: Callable[..., Any] = field(repr=False)
     settings: Mapping[str, Setting] = field(default_factory=dict)
     threshold: float | None = None
-    #: Whether to thin the map by non-maximum suppression before any threshold.
     nms: bool = False
-    #: Whether the function is the package's own, and so needs no guarding.
     trusted: bool = field(default=False, repr=False)
-    #: The threshold that `threshold="auto"` means, where the detector knows one.
     natural_threshold: float | None = field(default=None, repr=False)
-    #: What to type to get this detector again, and to get it without its settings; by default its name.
     source: str = ""
     origin: str = field(default="", repr=False)
+    closed: bool = False
+    needs_trust: bool = field(default=False, repr=False)
+    binary: bool = field(default=False, repr=False)
+    choose: Callable[[Array], "Choice"] | None = field(default=None, repr=False)
+    unsuppressed: Callable[..., Array] | None = field(default=None, repr=False)
+    suppress: Callable[..., Array] | None = field(default=None, repr=False)
+    takes_floor: bool = field(default=False, repr=False)
+    own_search: OwnSearch | None = field(default=None, repr=False)
+    code: Callable[..., tuple[str, ...]] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "source", self.source or self.name)
         object.__setattr__(self, "origin", self.origin or self.source)
 
     @property
-    def ranges(self) -> Mapping[str, Any]:
+    def ranges(self) -> Ranges:
         """Where its function declares that each setting should be searched."""
         wrapped = getattr(self.function, "func", None)
         return getattr(self.function, "tuning_ranges", getattr(wrapped, "tuning_ranges", {}))
+
+    @property
+    def all_settings(self) -> dict[str, Setting]:
+        """Every setting, with the function's default where none was given."""
+        return {**defaults_of(self.function), **self.settings}
+
+    @property
+    def typeable(self) -> bool:
+        """Whether a command line can name it. It cannot name a lambda, a local function or a model in memory."""
+        return not any(mark in self.origin for mark in ("<lambda>", "<locals>", "<a ", "<an "))
 
     def __call__(self, image: Any) -> Array:
         """Detect edges in an array or a tensor."""
         return self.run(as_image(image), "the image")
 
-    def run(self, image: Array, label: str) -> Array:
-        """Detect edges in a picture that has been through the intake."""
-        floor = {"floor": self.threshold} if self.function is classic.canny and not self.nms else {}
-        strength = self.function(image, **self.settings, **floor) if self.trusted else self._guarded(image, label)
-        if self.nms:
-            strength = RECIPES["plain"](strength.astype(np.result_type(strength, np.float32), copy=False))
+    def run(self, image: Array, label: str, shared: Shared | None = None) -> Array:
+        """Detect edges in a picture that has been through the intake. `label` names it in errors.
+
+        Detectors that are run on one image may be handed one `shared` dict, empty at first.
+        """
+        if self.closed:
+            from edgegauge.geometry.closing import closed_contours
+
+            strength = closed_contours(self.unsuppressed_strength(image, label, shared))
+        else:
+            strength = self._open(image, label, shared)
         if self.threshold is not None and strength.dtype != bool:
             strength = at_threshold(strength, self.threshold)
         return strength.astype(np.float32) if strength.dtype == bool else strength
+
+    def unsuppressed_strength(self, image: Array, label: str, shared: Shared | None = None) -> Array:
+        """The thick float32 map whose crests are the edges, for closing them or placing them within a pixel."""
+        if self.unsuppressed is None:
+            return self._own_map(image, label).astype(np.float32, copy=False)
+        settings = taken_by(self.unsuppressed, self.all_settings)
+        shared = {} if shared is None else shared
+        key = (self.unsuppressed, *settings.items())
+        if key not in shared:
+            # Only the last is kept: a search would otherwise hold a map for each of its settings.
+            shared.clear()
+            shared[key] = self.unsuppressed(image, **settings)
+        return shared[key]
 
     def with_settings(self, settings: Mapping[str, Setting]) -> "Detector":
         """The same detector with some settings changed, and named to show it."""
         if not settings:
             return self
-        merged = {**self.settings, **settings}
-        name = f"{self.origin}:{format_settings(merged)}"
-        changed = replace(self, name=name, source=name, settings=merged)
+        changed = self._named_by({**self.settings, **(self._checked(settings) if self.trusted else settings)})
         if self.trusted:
-            changed._check_settings()
+            try:
+                changed._own_map(np.zeros((4, 4), np.float32), "a blank image")
+            except InputError as error:
+                raise InputError(f"{changed.source}: {error}") from error
         return changed
 
-    def _check_settings(self) -> None:
-        defaults = defaults_of(self.function)
-        for name, value in self.settings.items():
-            if name not in defaults:
-                raise InputError(
-                    f"{self.name}: has no setting {name!r}. Its settings: {', '.join(defaults) or 'none'}."
-                )
-            kind = type(defaults[name])
-            if type(value) is not kind and (kind, type(value)) != (float, int):
-                expected = {bool: "true or false", int: "a whole number", float: "a number", str: "a word"}[kind]
-                raise InputError(f"{self.name}: {name} must be {expected}, not {value!r}")
-        try:
-            self.run(np.zeros((4, 4), np.float32), "a blank image")
-        except InputError as error:
-            raise InputError(f"{self.name}: {error}") from error
+    def as_closed(self) -> "Detector":
+        """The same detector, giving closed contours at every threshold."""
+        if self.binary:
+            raise InputError(
+                f"{self.name} gives a binary map, and closing needs strengths. "
+                "Close another detector, such as visible or canny, with --threshold auto."
+            )
+        return self if self.closed else replace(self, name=self.name + CLOSED, closed=True, nms=False)
 
-    def _guarded(self, image: Array, label: str) -> Array:
+    def without_threshold(self) -> "Detector":
+        """The detector that gives the strengths which this one cuts. A binary one has none, and stays as it is."""
+        if self.binary:
+            return self
+        # No flag undoes a detector file's own `nms`, so the file can no longer stand for this detector.
+        plain = self._named_by(self.settings) if self.nms else self
+        return replace(plain, name=self.name, threshold=None, nms=False)
+
+    def detect_arguments(self) -> list[str]:
+        """The arguments, not yet quoted for a shell, that make `edgegauge detect` give this detector's maps."""
+        flags = {"--trust": self.needs_trust, "--closed": self.closed, "--nms": self.nms and not self.closed}
+        threshold = [] if self.threshold is None or self.binary else ["--threshold", repr(float(self.threshold))]
+        return ["--detector", self.source, *(flag for flag, given in flags.items() if given), *threshold]
+
+    def lines(self) -> tuple[str, ...]:
+        """Python that gives the same map without edgegauge, or nothing if the detector declares none."""
+        return self.code(**self.all_settings) if self.code else ()
+
+    def _named_by(self, settings: Mapping[str, Setting]) -> "Detector":
+        source = f"{self.origin}:{format_settings(settings)}" if settings else self.origin
+        return replace(self, name=source + CLOSED * self.closed, source=source, settings=settings, needs_trust=False)
+
+    def _open(self, image: Array, label: str, shared: Shared | None) -> Array:
+        if self.suppress:
+            thick = self.unsuppressed_strength(image, label, shared)
+            strength = self.suppress(thick, **taken_by(self.suppress, self.all_settings))
+        elif self.takes_floor and not self.nms:
+            strength = self.function(image, **self.settings, floor=self.threshold)
+        else:
+            strength = self._own_map(image, label)
+        if not self.nms:
+            return strength
+        from edgegauge.ops.suppression import RECIPES
+
+        return RECIPES["plain"](strength.astype(np.result_type(strength, np.float32), copy=False))
+
+    def _own_map(self, image: Array, label: str) -> Array:
+        if self.trusted:
+            return self.function(image, **self.settings)
         where = f"detector {self.name} on {label}"
         try:
             # A copy, because the next detector gets the same picture.
@@ -97,27 +210,32 @@ class Detector:
             raise InputError(f"{where}: returned shape {strength.shape} for an image of shape {image.shape[:2]}")
         return strength
 
+    def _checked(self, settings: Mapping[str, Setting]) -> dict[str, Setting]:
+        """Settings of the names and types that the function has. Where it takes a word, a number counts as one."""
+        defaults, checked = defaults_of(self.function), {}
+        for name, value in settings.items():
+            if name not in defaults:
+                raise InputError(
+                    f"{self.origin}: has no setting {name!r}. Its settings: {', '.join(defaults) or 'none'}."
+                )
+            kind = type(defaults[name])
+            checked[name] = str(value) if kind is str and type(value) in (int, float) else value
+            if type(checked[name]) is not kind and (kind, type(value)) != (float, int):
+                expected = {bool: "true or false", int: "a whole number", float: "a number", str: "a word"}[kind]
+                raise InputError(f"{self.origin}: {name} must be {expected}, not {value!r}")
+        return checked
 
-_FUNCTIONS: dict[str, Callable[..., Array]] = {
-    **{mask: partial(classic.gradient, mask, False) for mask in ("sobel", "prewitt", "roberts")},
-    **{f"{mask}-abs": partial(classic.gradient, mask, True) for mask in ("sobel", "prewitt", "roberts")},
-    **{f"haralick-{size}": partial(classic.haralick, size=size) for size in (7, 11)},
-    **{f"dog-{sigma}": partial(classic.difference_of_gaussians, sigma=sigma) for sigma in (1.4, 2.8)},
-    "scharr": partial(classic.gradient, "scharr", False),
-    "log": classic.laplacian_of_gaussian,
-    "canny": classic.canny,
-}
-CLASSIC = {name: Detector(name, function, trusted=True) for name, function in _FUNCTIONS.items()}
-#: With further names, which `compare` leaves out by default.
-FAMILIES = CLASSIC | {
-    "dog": Detector("dog", classic.difference_of_gaussians, trusted=True),
-    "haralick": Detector("haralick", classic.haralick, trusted=True),
-    "opencv-canny": Detector("opencv-canny", opencv_canny, threshold=1.0, trusted=True),
-}
-THESIS_DETECTORS = tuple(CLASSIC)[:10]
+
+@dataclass(frozen=True)
+class Choice:
+    """A detector with a threshold, and the ground for it."""
+
+    detector: Detector
+    reason: str
 
 
 def built_in(description: str) -> Detector:
-    """A classic detector from its name, with any settings after a colon."""
-    name, _, settings = description.partition(":")
-    return FAMILIES[name].with_settings(parse_settings(settings))
+    """Moved to `detectors.catalogue`."""
+    from edgegauge.detectors import catalogue
+
+    return catalogue.built_in(description)

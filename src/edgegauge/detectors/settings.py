@@ -14,7 +14,20 @@ Setting = bool | int | float | str
 
 @dataclass(frozen=True)
 class Range:
-    """The numbers from `low` to `high`, searched evenly or, with `log`, by ratio."""
+    """The numbers among which to search one setting.
+
+    Parameters
+    ----------
+    low, high : float
+        The ends. If they and the setting's default are all whole numbers, so is every value that is tried.
+    log : bool
+        Whether to space the values by ratio rather than evenly.
+
+    Examples
+    --------
+    >>> Range(0.5, 8, log=True).high
+    8
+    """
 
     low: float
     high: float
@@ -25,8 +38,40 @@ class Range:
         require_number("a range's high end", self.high, self.low, above=True)
 
 
+Ranges = Mapping[str, Range | Sequence[Setting]]
+
+
+@dataclass(frozen=True)
+class OwnSearch:
+    """Quantities that are easier to search than a detector's settings, and the function that turns them into those."""
+
+    ranges: Ranges
+    settings_for: Callable[..., dict[str, Setting]]
+
+
 def tunable(**ranges: Range | Sequence[Setting]) -> Callable[[Function], Function]:
-    """Declare where to search each setting of a detector function: a `Range`, or a list of choices."""
+    """Mark a function as a detector, and declare where `tune` should search its settings.
+
+    A detector file may call a function that is so marked without `trust=True`.
+
+    Parameters
+    ----------
+    **ranges : Range or list
+        For each setting, a `Range` or a list of choices. There may be none.
+
+    Returns
+    -------
+    callable
+        The decorator, which returns the function itself.
+
+    Examples
+    --------
+    >>> import edgegauge as eg
+    >>> @eg.tunable(gap=[1, 2, 4])
+    ... def differences(image, gap=1): ...
+    >>> eg.detector(differences).ranges
+    {'gap': [1, 2, 4]}
+    """
 
     def declare(function: Function) -> Function:
         function.tuning_ranges = ranges  # type: ignore[attr-defined]
@@ -42,6 +87,11 @@ def defaults_of(function: Callable[..., Any]) -> dict[str, Setting]:
     except (TypeError, ValueError):
         return {}
     return {entry.name: entry.default for entry in parameters if isinstance(entry.default, Setting)}
+
+
+def taken_by(function: Callable[..., Any], settings: Mapping[str, Setting]) -> dict[str, Setting]:
+    """Those of the settings that a function names."""
+    return {name: settings[name] for name in inspect.signature(function).parameters if name in settings}
 
 
 def parse_settings(text: str) -> dict[str, Setting]:

@@ -1,14 +1,13 @@
 """A detector's settings as a lattice to search."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from edgegauge.core.errors import InputError
-from edgegauge.detectors.detector import Detector
-from edgegauge.detectors.opencv import opencv_canny, settings_for
-from edgegauge.detectors.settings import Range, Setting, defaults_of
+from edgegauge.detectors.detector import CLOSED, Detector
+from edgegauge.detectors.settings import Range, Ranges, Setting, defaults_of
 
 #: A position on each setting's axis; None stands for the detector as it was given.
 Point = tuple[int, ...] | None
@@ -17,18 +16,20 @@ COARSEST_STEP = 8
 
 
 class Space:
-    """Each range is cut into 32 steps. Settings that were given with the detector stay as they are."""
+    """Each range is cut into 32 steps. Settings that were given with the detector stay as they are.
 
-    def __init__(self, detector: Detector | None, ranges: Mapping[str, Range | Sequence[Setting]]) -> None:
+    With `try_closed`, open against closed is one more choice, for a detector that can be either.
+    """
+
+    def __init__(self, detector: Detector | None, ranges: Ranges, try_closed: bool = False) -> None:
         self.detector = detector
-        declared = {} if detector is None else {k: v for k, v in detector.ranges.items() if k not in detector.settings}
-        self.ranges = {**declared, **ranges}
-        self.sweeps_threshold = detector is None or detector.function is not opencv_canny
-        if not self.sweeps_threshold:
-            self.ranges = {**opencv_canny.tuning_ranges, **ranges}  # type: ignore[attr-defined]
+        self.sweeps_threshold = not (detector and detector.binary)
+        self.ranges = {**_declared(detector, ranges), **ranges}
+        if try_closed and detector and not (detector.binary or detector.closed):
+            self.ranges[CLOSED] = (False, True)
         defaults = defaults_of(detector.function) if detector else {}
         self._values = {name: _values(span, type(defaults.get(name)) is int) for name, span in self.ranges.items()}
-        if not all(self._values.values()) or (not self.sweeps_threshold and len(self.ranges) > 4):
+        if not all(self._values.values()):
             raise InputError(f"cannot search {', '.join(ranges)}: give a Range or some choices for each setting")
 
     def at(self, point: Point) -> Detector | None:
@@ -36,9 +37,10 @@ class Space:
         if point is None or self.detector is None:
             return self.detector
         settings = {name: values[position] for (name, values), position in zip(self._values.items(), point)}
-        return self.detector.with_settings(
-            settings if self.sweeps_threshold else {**settings_for(**settings), **self.detector.settings}
-        )
+        detector = self.detector.as_closed() if settings.pop(CLOSED, False) else self.detector
+        if detector.own_search:
+            settings = {**detector.own_search.settings_for(**settings), **detector.settings}
+        return detector.with_settings(settings)
 
     def spread(self) -> list[Point]:
         """The detector as given, and a Latin hypercube on the coarsest lattice."""
@@ -61,6 +63,17 @@ class Space:
 
     def _stride(self, name: str, step: int) -> int:
         return step if isinstance(self.ranges[name], Range) else 1
+
+
+def _declared(detector: Detector | None, given: Ranges) -> Ranges:
+    if detector is None:
+        return {}
+    if detector.own_search is None:
+        return {name: span for name, span in detector.ranges.items() if name not in detector.settings}
+    own = detector.own_search.ranges
+    if unknown := [name for name in given if name not in own]:
+        raise InputError(f"cannot search {', '.join(unknown)}: {detector.origin} is searched by {', '.join(own)}")
+    return own
 
 
 def _values(span: Range | Sequence[Setting], whole: bool) -> list[Any]:

@@ -1,13 +1,14 @@
 """Choosing a threshold, or a detector too, from the image alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 import cv2
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.detectors.detector import Detector, built_in
+from edgegauge.detectors.catalogue import built_in
+from edgegauge.detectors.detector import Choice, Detector
 from edgegauge.learned.detectors import learned
 from edgegauge.ops.filters import blurred, luminance
 from edgegauge.prediction.database import load_database
@@ -25,12 +26,13 @@ _COLOUR_SAMPLE_SIDE = 1024
 _ABOVE_NOISE = 1.25
 
 
-@dataclass(frozen=True)
-class Choice:
-    """A detector with a threshold, and the ground for it."""
+def auto() -> Detector:
+    """The built-in detector `auto`, which hands each image to the detector that `choose_detector` picks."""
+    return Detector("auto", _automatically, threshold=1.0, trusted=True, binary=True, choose=choose_detector)
 
-    detector: Detector
-    reason: str
+
+def _automatically(image: Array) -> Array:
+    return choose_detector(image).detector.run(image, "the image")
 
 
 def conditions_of(measurement: Measurement) -> Conditions:

@@ -12,7 +12,8 @@ from edgegauge import resolve
 from edgegauge.core.arrays import Array, as_image
 from edgegauge.core.errors import require_choice, require_number
 from edgegauge.core.parallel import map_in_order
-from edgegauge.detectors.detector import THESIS_DETECTORS, Detector
+from edgegauge.detectors.catalogue import THESIS_DETECTORS
+from edgegauge.detectors.detector import Detector
 from edgegauge.ops.filters import blurred
 from edgegauge.prediction.database import MOST_NOISES, Database
 from edgegauge.prediction.trials import Layout, layouts, run_trial

@@ -12,6 +12,7 @@ from edgegauge.ops.suppression import RECIPES
 from edgegauge.ops.thinning import thin
 from tests.helpers import randoms, smooth_noise
 from tests.naive import filters as naive
+from tests.naive.boundary import suppress
 
 
 @given(randoms)
@@ -65,10 +66,20 @@ def test_zero_crossings(random):
     assert zero_crossings(response, 3, 0) == pytest.approx(3 * slope * naive.zero_crossings(response), abs=1e-5)
 
 
-@pytest.mark.parametrize("name", ["hed", "rcf", "rcf-nyud"])
-def test_suppression_follows_the_recipe(name):
-    strength, recipe = smooth_noise(np.random.default_rng(0), (60, 90), 2), RECIPES[name]
-    differing = abs(recipe(strength) - naive.suppress(strength, recipe.smooth, recipe.reach_px)) > 1e-6
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    {
+        "hed": (True, 1, 1.01),
+        "rcf": (False, 2, 1.01),
+        "rcf-nyud": (False, 4, 1.01),
+        "edter-nyud": (True, 2, 1.01),
+        "dexined": (False, 1, 1.03),
+        "teed": (False, 1, 1.04),
+    }.items(),
+)
+def test_suppression_follows_the_recipe(name, parts):
+    strength = smooth_noise(np.random.default_rng(0), (60, 90), 2)
+    differing = abs(RECIPES[name](strength) - suppress(strength, *parts)) > 1e-6
     assert differing.mean() < 0.002  # single against double precision, at the rounding to 8 bits
 
 

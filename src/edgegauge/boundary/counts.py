@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -12,11 +13,14 @@ from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice, require_number
 from edgegauge.ops.levels import padded_levels
 from edgegauge.ops.planes import Packing
+from edgegauge.ops.suppression import RecipeName
 from edgegauge.ops.thinning import thin_planes
 
 #: The columns of a table of counts: cntR, sumR, cntP and sumP in the reference's files.
 RECALLED, TRUE, CORRECT, DETECTED = range(4)
 MAX_RADIUS_PX = 256
+
+ProtocolName = Literal["bsds500", "nyud", "multicue", "biped", "uded", "crisp"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Protocol:
     least_radius_px: float = 0.0
     thinning: bool = True
     greatest_radius_px: float = math.inf
+    #: What `--nms` means.
+    recipe: RecipeName = "hed"
 
     def radius_px(self, shape: tuple[int, ...]) -> float:
         """The matching radius in an image of this shape."""
@@ -37,11 +43,31 @@ class Protocol:
             raise InputError(f"the matching radius, {radius:.0f} px, is over {MAX_RADIUS_PX}. Lower the tolerance.")
         return radius
 
+    def with_tolerance(self, tolerance: float | None, tolerance_px: float | None) -> "Protocol":
+        """The same, with its radius replaced by a share of the diagonal or a number of pixels."""
+        if tolerance is not None and tolerance_px is not None:
+            raise InputError("give the tolerance as a share of the diagonal or in pixels, not both")
+        if tolerance is not None:
+            meaning = "the tolerance, a share of the diagonal (for pixels use --tolerance-px),"
+            require_number(meaning, tolerance, 0, 0.25, above=True)
+            return replace(self, name=f"{self.name}, tolerance {tolerance:g}", tolerance=tolerance)
+        if tolerance_px is not None:
+            require_number("the tolerance in pixels", tolerance_px, 0, MAX_RADIUS_PX, above=True)
+            name = f"{self.name}, tolerance {tolerance_px:g} px"
+            return replace(self, name=name, tolerance=0.0, least_radius_px=float(tolerance_px))
+        return self
+
 
 PROTOCOLS = {
-    **{name: Protocol(name, 0.0075) for name in ("bsds500", "multicue", "biped", "uded")},
-    "nyud": Protocol("nyud", 0.011),
-    "crisp": Protocol("crisp", 0.0075, thinning=False),
+    protocol.name: protocol
+    for protocol in (
+        Protocol("bsds500", 0.0075),
+        Protocol("nyud", 0.011),
+        Protocol("multicue", 0.0075),
+        Protocol("biped", 0.0075, recipe="dexined"),
+        Protocol("uded", 0.0075, recipe="teed"),
+        Protocol("crisp", 0.0075, thinning=False),
+    )
 }
 #: For ranking detectors on images of any size.
 COMPARISON = Protocol("bsds500, at least 2 px", 0.0075, least_radius_px=2.0)
@@ -57,18 +83,7 @@ def comparison_protocol(radius_px: float | None = None) -> Protocol:
 def as_protocol(name: str, tolerance: float | None = None, tolerance_px: float | None = None) -> Protocol:
     """A named protocol, with its radius replaced by a share of the diagonal or a number of pixels."""
     require_choice("the protocol", name, PROTOCOLS)
-    thinning = PROTOCOLS[name].thinning
-    if tolerance is not None and tolerance_px is not None:
-        raise InputError("give the tolerance as a share of the diagonal or in pixels, not both")
-    if tolerance is not None:
-        require_number(
-            "the tolerance, a share of the diagonal (for pixels use --tolerance-px),", tolerance, 0, 0.25, above=True
-        )
-        return Protocol(f"{name}, tolerance {tolerance:g}", tolerance, 0.0, thinning)
-    if tolerance_px is not None:
-        require_number("the tolerance in pixels", tolerance_px, 0, MAX_RADIUS_PX, above=True)
-        return Protocol(f"{name}, tolerance {tolerance_px:g} px", 0.0, tolerance_px, thinning)
-    return PROTOCOLS[name]
+    return PROTOCOLS[name].with_tolerance(tolerance, tolerance_px)
 
 
 def even_thresholds(count: int) -> Array:

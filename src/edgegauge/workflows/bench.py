@@ -123,7 +123,7 @@ def _plan_for(
     refuse_misleading(survey, label, protocol, nms, thresholds)
     if by_quantile:
         # Rounding to 8 bits would undo what quantiles are for.
-        recipe = RECIPES["plain"] if nms is True else plan.recipe
+        recipe = RECIPES[protocol.recipe].unrounded() if nms is True else plan.recipe
         return replace(plan, thresholds=survey.sample.thresholds(STANDARD_THRESHOLDS), recipe=recipe)
     return plan
 

@@ -19,6 +19,15 @@ class Point(NamedTuple):
     f: Array
 
 
+class BestPoint(NamedTuple):
+    """Where along a curve F is greatest."""
+
+    threshold: float
+    recall: float
+    precision: float
+    f: float
+
+
 def _ratio(part: Array, whole: Array) -> Array:
     return np.divide(part, whole, out=np.zeros(np.shape(part)), where=whole > 0)
 
@@ -38,11 +47,16 @@ def best_points(thresholds: Array, counts: Array) -> Array:
     return best
 
 
+def best_point(thresholds: Array, recall: Array, precision: Array) -> BestPoint:
+    """The point of one curve with the best interpolated F."""
+    best = np.empty((1, 4))
+    _best_points(np.array(thresholds, float), np.array([recall], float), np.array([precision], float), best)
+    return BestPoint(*best[0].tolist())
+
+
 def best_rate(recall: Array, precision: Array) -> float:
     """The best interpolated F along one curve."""
-    best = np.empty((1, 4))
-    _best_points(np.zeros(len(recall)), np.array([recall]), np.array([precision]), best)
-    return float(best[0, 3])
+    return best_point(np.zeros(len(recall)), recall, precision).f
 
 
 def own_best_counts(counts: Array) -> Array:
@@ -59,15 +73,28 @@ def average_precision(recall: Array, precision: Array) -> float:
 
 
 def recall_at_half_precision(recall: Array, precision: Array) -> float:
-    """The recall where precision is 0.5, or at its lowest if that is higher; 0 if it never gets there."""
-    # Thresholds that detect nothing are no point of the curve.
-    detecting = (recall > 0) | (precision > 0)
-    precisions, first = np.unique(precision[detecting], return_index=True)
-    return float(np.interp(0.5, precisions, recall[detecting][first], right=0)) if len(precisions) else 0.0
+    """R50: the greatest recall at which a curve, joined in threshold order, has a precision of 0.5.
+
+    A curve that never falls so low is read at its lowest precision, and one that never rises so high gives 0.
+    Give only the thresholds that detect something, in ascending order.
+    """
+    if not len(recall):
+        return 0.0
+    # The tail of a curve rests on a few pixels, so a stray low precision there is not taken for its lowest.
+    best = _ratio(precision * recall, precision + recall).argmax()
+    above = precision - max(0.5, precision[recall >= recall[best] / 2].min())
+    before = np.flatnonzero(above[:-1] * above[1:] < 0)
+    crossings = recall[before] + np.diff(recall)[before] * above[before] / (above[before] - above[before + 1])
+    return float(np.concatenate([crossings, recall[above == 0]]).max(initial=0))
 
 
 @kernel
 def _best_points(thresholds: Array, recalls: Array, precisions: Array, best: Array) -> None:
+    """Fill each row of `best` with (threshold, R, P, F) for that row of `recalls` and `precisions`.
+
+    The row always holds the best point so far. F rises with both R and P, so a stretch whose greatest R
+    and greatest P together fall short of it is passed over.
+    """
     for table in range(len(best)):
         recall, precision, point = recalls[table], precisions[table], best[table]
         point[3] = -1

@@ -16,13 +16,16 @@ from edgegauge.datasets.survey import Survey
 from edgegauge.io.maps import Segmentations
 from edgegauge.ops import suppression
 from edgegauge.ops.levels import at_threshold
-from edgegauge.ops.suppression import RECIPES, Recipe
+from edgegauge.ops.suppression import RECIPES, Recipe, RecipeName
 
 STANDARD_THRESHOLDS = 99
 _MAX_THRESHOLDS = 1000
 # Maps that never reach this cross fewer than ten of the standard thresholds.
 _WEAK = 0.1
 _ROUNDING = 1e-6
+
+#: True for the protocol's own recipe, False for none, or a recipe; None refuses thick maps.
+Nms = bool | RecipeName | Recipe | None
 
 
 class Counted(NamedTuple):
@@ -32,6 +35,8 @@ class Counted(NamedTuple):
     counts: Array
     radius_px: float
     crispness: float | None = None
+    #: Whether the map had only two values before suppression.
+    binary: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,10 @@ class BenchPlan:
             return Counted(name, truth.count_binary(edges.boundaries), truth.radius_px)
         crispness = suppression.crispness(edges) if self.crispness else None
         counts = truth.count(self.recipe(edges) if self.recipe else edges, self.thresholds)
-        return Counted(name, counts.astype(np.int32) if counts.max() < 2**31 else counts, truth.radius_px, crispness)
+        # Smoothing gives a binary map several levels, which are no curve of its own.
+        binary = self.recipe is not None and not ((edges > 0) & (edges < edges.max())).any()
+        counts = counts.astype(np.int32) if counts.max() < 2**31 else counts
+        return Counted(name, counts, truth.radius_px, crispness, binary)
 
     def overlay(self, example: Example, edges: Array, threshold: float, image: Array | None) -> Overlay:
         """The matched, false and missed pixels of one map."""
@@ -59,18 +67,17 @@ class BenchPlan:
 
     def result(self, counted: Sequence[Counted], **details: Any) -> BenchResult:
         """Gather the images' counts."""
-        names, counts, radii, crispness = zip(*counted)
+        names, counts, radii, crispness, binary = zip(*counted)
         crisp = [value for value in crispness if value is not None]
-        return self.result_of(
-            names, np.array(counts), radii, crispness=float(np.mean(crisp)) if crisp else None, **details
-        )
+        details |= {"crispness": float(np.mean(crisp)) if crisp else None, "binary": all(binary)}
+        return self.result_of(names, np.array(counts), radii, **details)
 
     def result_of(self, names: Sequence[str], counts: Array, radii: Sequence[float], **details: Any) -> BenchResult:
         """The result of (images, thresholds, 4) counts."""
         return BenchResult(
             protocol=self.protocol.name,
             radius_px=(min(radii), max(radii)),
-            nms=self.recipe.name if self.recipe else None,
+            nms=self.recipe.label if self.recipe else None,
             names=tuple(names),
             thresholds=self.thresholds,
             counts=counts,
@@ -78,7 +85,7 @@ class BenchPlan:
         )
 
 
-def plan_bench(protocol: Protocol, nms: bool | str | None, thresholds: int | None, crispness: bool) -> BenchPlan:
+def plan_bench(protocol: Protocol, nms: Nms, thresholds: int | None, crispness: bool) -> BenchPlan:
     """Check the options, and settle the recipe and the even thresholds."""
     if thresholds is not None:
         require_number("the number of thresholds (or quantiles)", thresholds, 1, _MAX_THRESHOLDS)
@@ -87,7 +94,9 @@ def plan_bench(protocol: Protocol, nms: bool | str | None, thresholds: int | Non
         require_choice("the NMS recipe", nms, RECIPES)
     if nms and not protocol.thinning:
         raise InputError("the crisp protocol scores maps as they are. Drop --nms, or choose another protocol.")
-    recipe = RECIPES[nms if isinstance(nms, str) else "hed"] if nms else None
+    recipe = (
+        nms if isinstance(nms, Recipe) else RECIPES[nms if isinstance(nms, str) else protocol.recipe] if nms else None
+    )
     grid = even_thresholds(int(thresholds or STANDARD_THRESHOLDS))
     return BenchPlan(protocol, grid, recipe, crispness or not protocol.thinning)
 

@@ -13,10 +13,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.kernel import inlined, kernel, signed, unsigned
+from edgegauge.core.kernel import inlined, kernel, signed, trailing_zeros, unsigned
 
 _PIXEL = np.dtype([("price", np.int32), ("partner", np.uint32), ("distance", np.int32), ("via", np.uint32)])
 # Position 0 lies in the blank margin, so it can stand for no pixel.

@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import edgegauge as eg
+from edgegauge.quality.coherence import kitchen_rosenfeld
 from tests.helpers import save
 
 STEP = eg.scene("step", blur=6, height=200)
@@ -97,6 +98,20 @@ def test_the_commands_that_need_no_truth(cli, tmp_path):
     assert rated["measures"]["pratt"] is None
     assert eg.score(tmp_path / "edges/a.png", made.truth, threshold=rated["threshold"]).noisiness > -0.3
     save(tmp_path / "random/a.png", np.random.default_rng(0).integers(0, 255, (96, 96), np.uint8))
-    ranked = cli("compare", "images", "--maps", "random=random", "--json").json["detectors"]
+    steps = [word for name in ("sobel", "canny", "log", "haralick-11") for word in ("--detector", name)]
+    ranked = cli("compare", "images", *steps, "--maps", "random=random", "--json").json["detectors"]
     assert ranked[-1]["name"] == "random"
     assert "agrees most" in (tmp_path / "edgegauge-report/report.html").read_text()
+
+
+@pytest.mark.parametrize("angle", [0, 0.001, -0.001, 0.3])
+def test_kitchen_rosenfeld_counts_only_neighbours_along_the_edge(angle):
+    dashes = np.zeros((20, 9), bool)
+    dashes[::2, 3:6] = True
+    _, continuation, thinness = kitchen_rosenfeld(dashes, np.full(dashes.shape, angle))
+    assert (continuation, thinness) == pytest.approx((0, 1 - 4 / 3 / 6))
+
+
+def test_kitchen_rosenfeld_does_not_jump_on_a_diagonal():
+    scores = [kitchen_rosenfeld(np.eye(20, dtype=bool), np.full((20, 20), angle))[0] for angle in (-0.001, 0, 0.001)]
+    assert np.ptp(scores) < 0.001 < 0.5 < scores[1]

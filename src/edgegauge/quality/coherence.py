@@ -9,6 +9,8 @@ from edgegauge.core.arrays import Array
 from edgegauge.ops.filters import luminance
 
 _GAMMA = 0.8
+# Within 45 degrees. One more keeps a hair's turn from dropping the diagonal neighbours of an upright edge.
+_ALONG_THE_EDGE = 1 - 46 / 180
 _NEIGHBOURS = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dy or dx]
 
 
@@ -31,7 +33,7 @@ def kitchen_rosenfeld(detected: Array, directions: Array) -> tuple[float, float,
         neighbours += marked[others]
         alike, leftward = _agreement(own, angles[others]), _agreement(np.arctan2(dy, dx), own + np.pi / 2)
         for side, heading in enumerate((leftward, 1 - leftward)):
-            on_side = marked[others] & (heading > 0.5 + 1e-6)
+            on_side = marked[others] & (heading >= _ALONG_THE_EDGE)
             sides_met[side] |= on_side
             best[side] = np.maximum(best[side], on_side * alike * heading)
     continuation, thinness = float(best.mean()), float(1 - (neighbours - sides_met.sum(axis=0)).mean() / 6)

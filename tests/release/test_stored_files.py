@@ -11,6 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import edgegauge as eg
+from edgegauge.core.stored import FORMAT_VERSIONS
+from edgegauge.quality import weights
 from edgegauge.resolve import built_in_names
 from tests.helpers import THESIS, load
 
@@ -74,9 +76,14 @@ def gives_a_result_or_a_clear_error(use, *arguments):
 
 
 @pytest.mark.parametrize("name", USES)
-def test_version_1_gives_what_it_gave(name):
-    differing = abs(np.array(USES[name](STORED / name)) - np.load(STORED / "recorded.npz")[name]) > 2e-3
-    assert differing.mean() <= 0.003  # another processor may round a pixel across a cut
+def test_version_1_gives_what_it_gave(name, monkeypatch):
+    if name == "grades.json":
+        # A fit weighs grades by the guard, so the recorded weights need the guard that they were fitted under.
+        monkeypatch.setattr(
+            weights, "guard", lambda rows, precision=None: np.minimum(1, np.minimum(2 * rows[4], 5 * rows[2]))
+        )
+    agreeing = abs(np.array(USES[name](STORED / name)) - np.load(STORED / "recorded.npz")[name]) <= 2e-3
+    assert agreeing.mean() >= 0.997  # another processor may round a pixel across a cut
 
 
 def test_version_1_grades_of_every_method_are_read():
@@ -91,7 +98,13 @@ def test_version_1_grades_of_every_method_are_read():
 def test_a_newer_format_asks_for_an_upgrade(tmp_path, name):
     header, arrays = read(name)
     with pytest.raises(eg.InputError, match=f"{name}.*Upgrade"):
-        USES[name](write(tmp_path / name, header | {"format_version": 2}, arrays))
+        USES[name](
+            write(
+                tmp_path / name,
+                header | {"format_version": FORMAT_VERSIONS[header["format"].removeprefix("edgegauge-")] + 1},
+                arrays,
+            )
+        )
 
 
 @pytest.mark.parametrize("name", USES)

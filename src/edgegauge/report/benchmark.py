@@ -11,8 +11,9 @@ from edgegauge.boundary.result import BenchResult
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError
 from edgegauge.core.files import PathLike, reading, write_whole
-from edgegauge.report.charts import NamedCurve, chart, draw_precision_recall, embedded, saved
+from edgegauge.report.charts import chart, embedded, saved
 from edgegauge.report.page import render
+from edgegauge.report.precision_recall import NamedCurve, draw_precision_recall
 from edgegauge.report.tables import write_tables
 
 

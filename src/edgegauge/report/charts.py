@@ -1,68 +1,105 @@
-"""The look that all charts share, and the precision-recall figure."""
+"""The look that all charts share, whatever the user's own Matplotlib settings are."""
 
 import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
 import matplotlib
-import numpy as np
 from cycler import cycler
+from markupsafe import Markup
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from edgegauge.core.arrays import Array
 from edgegauge.report.page import data_address
 
+# A page replaces each of these colours with its own variable, so charts that keep to them follow dark mode.
 COLOURS = ("#0b6bcb", "#e0761a", "#139a6b", "#c8379b", "#7a5cd6", "#a98a00", "#1aa3bd", "#b5402d", "#5c7a29", "#39424e")
-MUTED = "#b9c0ca"
+INK, SOFT, MUTED, GRID, PAPER = "#1d2530", "#566170", "#b9c0ca", "#e3e7ec", "#ffffff"
+_VARIABLES = {INK: "ink", SOFT: "soft", MUTED: "muted", GRID: "line", PAPER: "paper"}
+_VARIABLES |= {colour: f"c{position}" for position, colour in enumerate(COLOURS)}
+#: The size in inches at which a chart's text can still be read on a phone.
+PANEL = (4.6, 3.4)
+
 _STYLE: dict[Any, Any] = {
     "font.size": 9.5,
     "text.parse_math": False,
-    "text.color": "#1d2530",
+    "text.color": INK,
+    "axes.labelcolor": INK,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.edgecolor": "#8a94a1",
+    "axes.edgecolor": MUTED,
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
     "axes.prop_cycle": cycler(color=COLOURS),
-    "grid.color": "#e9ecf0",
-    "xtick.color": "#566170",
-    "ytick.color": "#566170",
+    "grid.color": GRID,
+    "xtick.color": SOFT,
+    "ytick.color": SOFT,
     "legend.frameon": False,
+    "legend.edgecolor": "none",
     "legend.fontsize": 8.5,
     "lines.linewidth": 1.8,
     "svg.hashsalt": "edgegauge",
+    "svg.fonttype": "none",
     "pdf.fonttype": 42,
 }
+_UNDATED: dict[str, Any] = {"svg": dict.fromkeys(("Date", "Creator", "Format", "Type")), "pdf": {"CreationDate": None}}
 
 
-class NamedCurve(NamedTuple):
-    """One line of the precision-recall figure."""
+def _house_style() -> AbstractContextManager[None]:
+    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+    return matplotlib.rc_context(defaults | _STYLE)
 
-    name: str
-    recall: Array
-    precision: Array
-    ods: float
+
+class _Chart(Figure):
+    """Matplotlib makes ticks only as it draws, so the style has to hold then too."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        with _house_style():
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        super().savefig(*arguments, **{"facecolor": "auto", "edgecolor": "auto", **options})
+
+    def _repr_png_(self) -> bytes:
+        return saved(self, "png")
 
 
 @contextmanager
-def chart(width: float, height: float) -> Iterator[Figure]:
-    """A figure in the house style. Draw it and save it inside the block."""
-    with matplotlib.rc_context(_STYLE):
-        yield Figure(figsize=(width, height), layout="constrained")
+def chart(width: float = PANEL[0], height: float = PANEL[1]) -> Iterator[Figure]:
+    """A figure in the house style. Draw on it inside the block."""
+    with _house_style():
+        yield _Chart(figsize=(width, height), layout="constrained")
 
 
 def saved(figure: Figure, kind: str) -> bytes:
     """The figure as "svg", "pdf" or "png", with no date in it."""
     buffer = io.BytesIO()
-    figure.savefig(
-        buffer, format=kind, dpi=160, metadata={"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
-    )
+    with _house_style():
+        figure.savefig(buffer, format=kind, dpi=200 if kind == "png" else 144, metadata=_UNDATED.get(kind))
     return buffer.getvalue()
+
+
+def inline(figure: Figure) -> Markup:
+    """The figure as part of a page, whose fonts and colours it takes. Matplotlib has escaped its text."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", "Glyph .* missing|Matplotlib currently does not support"
+        )  # the browser draws it
+        drawing = saved(figure, "svg").decode()
+    # Its one style sheet would apply to the whole page, and its groups' names would recur in each chart.
+    drawing = re.sub(r'<style.*?</style>|(?<=<g) id="\w+(?:\.\w+)?_\d+"', "", drawing[drawing.index("<svg") :])
+    return Markup(re.sub(r'style="[^"<>]*"(?=[^<>]*>)', _with_variables, drawing))
+
+
+def _with_variables(style: re.Match[str]) -> str:
+    return re.sub(r"#[0-9a-f]{6}", lambda c: f"var(--{_VARIABLES[c[0]]})" if c[0] in _VARIABLES else c[0], style[0])
 
 
 def embedded(figure: Figure) -> str:
@@ -85,34 +122,3 @@ def line_style(position: int, coloured: int = len(COLOURS)) -> dict[str, Any]:
     if position < coloured:
         return {"color": COLOURS[position], "zorder": 50 - position}
     return {"color": MUTED, "linewidth": 1, "zorder": 2}
-
-
-def draw_precision_recall(axes: Axes, curves: Sequence[NamedCurve], coloured: int = len(COLOURS)) -> None:
-    """Curves over lines of equal F, each with a dot at its best threshold."""
-    for f in np.arange(1, 10) / 10:
-        recall = np.linspace(f / (2 - f), 1, 80)
-        axes.plot(recall, f * recall / (2 * recall - f), color="#cfe3d6", linewidth=0.8, zorder=1)
-        axes.annotate(
-            f"F={f:.1f}", (1, f / (2 - f)), (3, 0), textcoords="offset points", va="center", size=7, color="#6c9a7b"
-        )
-    handles = []
-    for position, curve in enumerate(curves):
-        shown = (curve.recall > 0) | (curve.precision > 0)
-        recall, precision = curve.recall[shown], curve.precision[shown]
-        best = [int(np.argmax(recall * precision / (recall + precision)))] if shown.any() else []
-        style = line_style(position, coloured)
-        handles += axes.plot(
-            recall,
-            precision,
-            marker="o",
-            markevery=best,
-            markersize=5 if position < coloured else 2,
-            clip_on=False,
-            **style,
-        )
-    labels = [f"[{curve.ods:.3f}] {curve.name}" for curve in curves[:coloured]]
-    axes.legend(
-        handles[:coloured], labels, loc="lower left", title="[ODS]", alignment="left", frameon=True, edgecolor="none"
-    ).set_zorder(60)
-    axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Recall", ylabel="Precision", aspect="equal")
-    axes.grid(False)

@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 from edgegauge.comparison.ranking import Ranking, Standing
 from edgegauge.core.files import write_whole
 from edgegauge.quality.weights import INDEX_LETTERS, INDEX_NAMES
-from edgegauge.report.charts import COLOURS, NamedCurve, chart, draw_precision_recall, embedded, line_style, log_x
+from edgegauge.report.charts import COLOURS, chart, embedded, line_style, log_x
 from edgegauge.report.page import render
+from edgegauge.report.precision_recall import NamedCurve, draw_precision_recall
 from edgegauge.report.tables import write_tables
 
 _COLOURED = 6

@@ -1,11 +1,15 @@
 """Rendering a template, with its pictures inside it."""
 
 import base64
+import hashlib
+from collections.abc import Sequence
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import jinja2
 import numpy as np
+from markupsafe import Markup
 
 from edgegauge.core.arrays import Array
 from edgegauge.core.formatting import fixed
@@ -17,9 +21,20 @@ from edgegauge.io.outputs import encode_png
 _KIND_COLOURS = np.array([(0, 0, 0), (86, 214, 255), (255, 170, 40), (255, 70, 170)], np.uint8)
 
 
-def render(template: str, **values: Any) -> str:
-    """Fill a template. Every value is escaped."""
-    return _environment().get_template(template).render(version=__version__, **values)
+#: A report's files by their names inside its folder.
+Files = dict[str, str | bytes]
+
+
+def render(template: str, *, scripts: Sequence[str] = (), **values: Any) -> str:
+    """Fill a template. Every value is escaped, and the page may run only our own scripts, known by their hashes."""
+    sources = [_asset(name) for name in ("page.js", *scripts)]
+    hashes = (base64.b64encode(hashlib.sha256(source.encode()).digest()).decode() for source in sources)
+    page = _environment().get_template(template)
+    return page.render(version=__version__, script_sources=sources, script_hashes=list(hashes), **values)
+
+
+def _asset(name: str) -> Markup:
+    return Markup((files("edgegauge.report") / "templates" / name).read_text(encoding="utf-8"))
 
 
 def data_address(content: bytes, media_type: str) -> str:
@@ -53,4 +68,5 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"fixed": _typeset, "overlay": _overlay_address}
+    environment.globals["asset"] = _asset
     return environment

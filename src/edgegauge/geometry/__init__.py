@@ -1,0 +1,1 @@
+"""From strengths to shapes: closed contours, regions, and sub-pixel curves."""

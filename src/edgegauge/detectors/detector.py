@@ -148,7 +148,7 @@ class Detector:
             try:
                 changed._own_map(np.zeros((4, 4), np.float32), "a blank image")
             except InputError as error:
-                raise InputError(f"{changed.source}: {error}") from error
+                raise InputError(f"{changed.source}: {error.for_command_line}") from error
         return changed
 
     def as_closed(self) -> "Detector":

@@ -16,7 +16,7 @@ from edgegauge.prediction.measurement import FITS, LEAST_SIDE, MISFIT, NO_EDGE, 
 from edgegauge.prediction.noise import Noise, measure_noise
 from edgegauge.prediction.predictor import Conditions, expectations
 from edgegauge.prediction.trials import MARGIN, THRESHOLD, Layout, layouts, run_trial
-from edgegauge.quality.sweep import ScoreSettings
+from edgegauge.quality.settings import ScoreSettings
 from edgegauge.quality.weights import DEFAULT_WEIGHTS
 from edgegauge.scenes.imaging import unit_noise
 

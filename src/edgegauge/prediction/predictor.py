@@ -7,8 +7,8 @@ import numpy as np
 
 from edgegauge.core.arrays import Array
 from edgegauge.prediction.database import Database
-from edgegauge.prediction.trials import INDICES, SPREAD, TERMS, THRESHOLD
-from edgegauge.quality.weights import Weights
+from edgegauge.prediction.trials import INDICES, PRECISION, SPREAD, TERMS, THRESHOLD
+from edgegauge.quality.weights import Weights, guard
 from edgegauge.scenes.imaging import THESIS_HEIGHT
 
 _NOISE_SLACK_PX = 0.35
@@ -16,7 +16,21 @@ _NOISE_SLACK_PX = 0.35
 
 @dataclass(frozen=True)
 class Expectation:
-    """What one detector should score at its threshold, and the deviation of that from scene to scene."""
+    """What one detector should score.
+
+    Attributes
+    ----------
+    name : str
+        The detector, as `detect` takes it.
+    eqs, spread : float
+        The mean score at the threshold, and its deviation from scene to scene.
+    threshold : float
+        The best threshold, in the detector's own units.
+    continuity, smoothness, thinness, localization, detection, noisiness : float
+        The mean of each index.
+    precision, guard : float
+        The mean of P, and the guard that it and the mean detection give.
+    """
 
     name: str
     eqs: float
@@ -28,6 +42,8 @@ class Expectation:
     localization: float
     detection: float
     noisiness: float
+    precision: float
+    guard: float
 
 
 @dataclass(frozen=True)
@@ -61,10 +77,12 @@ def expectations(database: Database, at: Conditions, weights: Weights, nearest: 
             name,
             float(row[TERMS] @ weights),
             float(spread),
-            float(f"{np.exp(row[THRESHOLD]) * at.height / THESIS_HEIGHT:.4g}"),
+            float(f"{np.exp(row[THRESHOLD]) * (at.height / THESIS_HEIGHT) ** power:.4g}"),
             *row[INDICES].tolist(),
+            precision=float(row[PRECISION]),
+            guard=float(guard(row[INDICES], row[PRECISION])),
         )
-        for name, row, spread in zip(database.detectors, shares[corners] @ rows, spreads)
+        for name, power, row, spread in zip(database.detectors, database.height_powers, shares[corners] @ rows, spreads)
     ]
     return sorted(found, key=lambda expectation: -expectation.eqs)
 

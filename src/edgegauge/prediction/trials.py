@@ -6,19 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgegauge.core.arrays import Array
+from edgegauge.core.arrays import Array, as_image
 from edgegauge.detectors.detector import Detector
 from edgegauge.prediction.pruning import worth_keeping
-from edgegauge.quality.sweep import ScoreSettings, best_position, sweep_map
+from edgegauge.quality.curve import best_position
+from edgegauge.quality.settings import ScoreSettings
+from edgegauge.quality.sweep import sweep_map
 from edgegauge.quality.truth import PreparedTruth
 from edgegauge.quality.weights import DEFAULT_WEIGHTS, weighted_sum
+from edgegauge.scenes.imaging import scene
 from edgegauge.scenes.shapes import lay_out
 
 #: The canvas reaches this far beyond the scored centre, so that no filter sees its border.
 MARGIN = 16
 #: The columns of a table of rows.
-THRESHOLD, TERMS, INDICES, SPREAD = 0, slice(1, 7), slice(7, 13), slice(13, 19)
-COLUMNS = 19
+THRESHOLD, TERMS, INDICES, SPREAD, PRECISION = 0, slice(1, 7), slice(7, 13), slice(13, 19), 19
+COLUMNS = 20
 # Shares of the strongest response: ten octaves, finest near the top, where blurred edges need it.
 _THRESHOLD_SHARES = 2 ** (-10 * np.linspace(1, 0.02, 128) ** 2)
 #: Scores this close to the best count as equal to it.
@@ -61,9 +64,17 @@ def run_trial(
     rows = np.zeros((len(kept), COLUMNS), np.float32)
     rows[:, THRESHOLD], rows[:, TERMS] = thresholds[kept], terms.T[kept]
     rows[:, INDICES] = sum((curve.indices for curve in curves[1:]), curves[0].indices).T[kept] / len(curves)
+    rows[:, PRECISION] = np.mean([curve.precision[kept] for curve in curves], axis=0)
     if len(curves) > 1:
         rows[:, SPREAD] = _spread(np.array([curve.terms[:, kept] for curve in curves])).T
     return rows
+
+
+def height_power(detector: Detector) -> int:
+    """The power of an edge's height that the strength goes by: 1 for a gradient, 0 for a calibrated network."""
+    image = as_image(scene("circle", size=96, blur=1, snr=32).image)
+    full, half = (float(detector.run(picture, "a test scene").max()) for picture in (image, (image + image.mean()) / 2))
+    return min(max(round(math.log2(full / half)), 0), 8) if min(full, half) > 0 else 0
 
 
 def _spread(terms: Array) -> Array:

@@ -16,8 +16,8 @@ from edgegauge.detectors.catalogue import THESIS_DETECTORS
 from edgegauge.detectors.detector import Detector
 from edgegauge.ops.filters import blurred
 from edgegauge.prediction.database import MOST_NOISES, Database
-from edgegauge.prediction.trials import Layout, layouts, run_trial
-from edgegauge.quality.sweep import ScoreSettings
+from edgegauge.prediction.trials import Layout, height_power, layouts, run_trial
+from edgegauge.quality.settings import Noisiness, ScoreSettings
 from edgegauge.scenes.imaging import NOISE_TYPES, THESIS_HEIGHT, Noise, check_exposure, expose, noise_sigmas, unit_noise
 from edgegauge.scenes.shapes import SHAPES
 
@@ -47,17 +47,51 @@ def study(
     size: int = 64,
     prune: float = 0.0,
     tolerance_px: float = 2.0,
+    reach_px: float | None = None,
     reference_length_px: float = 64.0,
-    noisiness: str = "distance",
+    noisiness: Noisiness = "distance",
+    trust: bool = False,
     executor: Executor | None = None,
 ) -> Database:
-    """Score detectors over a grid of test images; by default the thesis's ten detectors and its grid.
+    """Score detectors over a grid of test images, and keep the result for `predict`.
 
-    Each cell has `seeds` scenes of each shape, which share their thresholds. Only thresholds that some weights
-    would choose are kept; `prune` drops more of them, at a cost of at most that much score.
-    Scenes are so small that threads only hinder each other: by default one is used. Processes do help.
+    Parameters
+    ----------
+    detectors : detector or list of detectors, optional
+        By default, the thesis's ten.
+    blurs, snrs : sequence of float
+        The grid's blurs, as Gaussian sigmas in pixels, and its ratios of edge height to noise.
+    noises : sequence of int or (float, float)
+        The grid's noises: types from 1 to 10, or sigmas along x and y.
+    shapes : sequence of str
+        The shapes in each cell, as `scene` names them. A cell's scenes share their thresholds.
+    seeds : int
+        How many scenes of each shape a cell has.
+    seed : int
+        Where the random numbers start.
+    size : int
+        The side of the scored part of each scene, in pixels.
+    prune : float
+        Only thresholds that some weights would choose are kept. This drops more, at a cost of at most so much score.
+    tolerance_px, reach_px, reference_length_px, noisiness
+        The options of the score; see `score`. The thesis has a tolerance of 0 and a reach of `inf`.
+    trust : bool
+        Whether a detector file may call a function that is not marked `tunable`.
+    executor : concurrent.futures.Executor, optional
+        Scenes are so small that threads only hinder each other, so by default one is used. Processes do help.
+
+    Returns
+    -------
+    Database
+        Every cell's indices, to which any weights can be applied.
+
+    Examples
+    --------
+    >>> study(["roberts", "log"], blurs=[1], snrs=[4], noises=[1]).standings()[0][0]
+    'log'
     """
-    chosen = resolve.detectors(THESIS_DETECTORS if detectors is None else detectors)
+    chosen = resolve.detectors(THESIS_DETECTORS if detectors is None else detectors, trust=trust)
+    require_number("the number of detectors", len(chosen), 1)
     sigmas = tuple(dict.fromkeys(map(noise_sigmas, noises)))
     for name, count, most in (
         ("noises", len(sigmas), MOST_NOISES),
@@ -74,7 +108,7 @@ def study(
         require_number(name, value, low, high)
     require_number("prune", prune, 0, 1)
     blurs, snrs = (tuple(sorted(set(map(float, axis)))) for axis in (blurs, snrs))
-    scoring = ScoreSettings(tolerance_px, reference_length_px, noisiness)
+    scoring = ScoreSettings(tolerance_px, reference_length_px, noisiness, reach_px=reach_px)
     plan = _Plan(chosen, layouts(list(shapes), seeds, size, seed, scoring), snrs, scoring, prune, seed)
     columns = list(enumerate(product(blurs, sigmas)))
     with ThreadPoolExecutor(1) as one_thread:
@@ -82,9 +116,11 @@ def study(
     order = product(range(len(chosen)), range(len(blurs)), range(len(snrs)), range(len(sigmas)))
     cells = [found[blur * len(sigmas) + noise][snr][detector] for detector, blur, snr, noise in order]
     settings = {"shapes": list(shapes), "scenes_per_cell": len(plan.drawn), "size": size, "seed": seed, "prune": prune}
-    settings |= {"tolerance_px": tolerance_px, "reference_length_px": reference_length_px, "noisiness": noisiness}
-    names = tuple(detector.name for detector in chosen)
-    return Database(names, blurs, snrs, sigmas, settings, np.array(list(map(len, cells))), np.concatenate(cells))
+    settings |= {name: value for name, value in vars(scoring).items() if name != "weights"} | {"score_version": 2}
+    names, powers = tuple(detector.name for detector in chosen), tuple(map(height_power, chosen))
+    return Database(
+        names, blurs, snrs, sigmas, powers, settings, np.array(list(map(len, cells))), np.concatenate(cells)
+    )
 
 
 def _run_column(plan: _Plan, column: tuple[int, tuple[float, tuple[float, float]]]) -> list[list[Array]]:

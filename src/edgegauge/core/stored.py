@@ -53,12 +53,17 @@ def load_json(path: PathLike, kind: str) -> dict[str, Any]:
         return check_stamp(json.loads(Path(path).read_bytes()), kind, path)
 
 
-def save_archive(path: PathLike, kind: str, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> Path:
-    """Write a stamped npz file."""
+def archive_bytes(kind: str, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
+    """The content of a stamped npz file."""
     text = json.dumps({**plain(header), **stamp(kind)})
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, header=np.frombuffer(text.encode(), np.uint8), **arrays)
-    return write_whole(path, buffer.getvalue(), durable=True)
+    return buffer.getvalue()
+
+
+def save_archive(path: PathLike, kind: str, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> Path:
+    """Write a stamped npz file."""
+    return write_whole(path, archive_bytes(kind, header, arrays), durable=True)
 
 
 def load_archive(path: PathLike, kind: str) -> tuple[dict[str, Any], dict[str, Array]]:

@@ -9,7 +9,7 @@ from edgegauge.comparison.ranking import Ranking
 from edgegauge.core.errors import InputError
 from edgegauge.core.files import PathLike, write_whole
 from edgegauge.core.results import Result
-from edgegauge.io.outputs import check_out_folder
+from edgegauge.io.outputs import OutFolder
 from edgegauge.prediction.database import Database
 from edgegauge.quality.weights import WeightsLike, as_weights
 from edgegauge.report.benchmark import read_curves, write_benchmark
@@ -18,6 +18,8 @@ from edgegauge.report.cues import write_cues
 from edgegauge.report.page import render
 from edgegauge.report.study import write_study
 from edgegauge.statistical.cue_study import CueStudy
+
+_VERBS = {BenchResult: "bench", CueStudy: "cues", Database: "study"}
 
 
 def write_report(
@@ -28,13 +30,23 @@ def write_report(
     rival_name: str = "rival",
     curves: Mapping[str, PathLike] | None = None,
     weights: WeightsLike = None,
+    overwrite: bool = False,
 ) -> Path:
     """Write `out/report.html`, and the tables and figures that go with it. Returns the report's path.
 
     For `bench`: what to call the result and its rival, and `eval_bdry_thr.txt` files to draw too.
     For `study`: the weights that its curves are drawn with.
     """
-    check_out_folder(out, [*getattr(result, "inputs", ()), *(curves or {}).values()])
+    verb = next((verb for kind, verb in _VERBS.items() if isinstance(result, kind)), "compare")
+    inputs = [*getattr(result, "inputs", ()), *(curves or {}).values()]
+    with OutFolder(out, verb, inputs=inputs, overwrite=overwrite).writing() as staging:
+        _write(result, staging, name, rival_name, curves, weights)
+    return Path(out) / "report.html"
+
+
+def _write(
+    result: Result, out: Path, name: str, rival_name: str, curves: Mapping[str, PathLike] | None, weights: WeightsLike
+) -> Path:
     if isinstance(result, BenchResult):
         return write_benchmark(result, Path(out), name, rival_name, read_curves(curves or {}))
     if isinstance(result, Ranking):

@@ -10,6 +10,7 @@ from edgegauge.boundary.counts import Boundaries, Protocol, even_thresholds
 from edgegauge.boundary.result import BenchResult
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice, require_number
+from edgegauge.core.layers import Layer, Stops
 from edgegauge.core.overlay import Overlay
 from edgegauge.datasets.dataset import Example
 from edgegauge.datasets.survey import Survey
@@ -64,6 +65,13 @@ class BenchPlan:
         detected = at_threshold(self.recipe(edges) if self.recipe else edges, threshold)
         truth = Boundaries(example.truths, self.protocol, example.ignored)
         return Overlay.of(example.name, *truth.outcome(detected), image)
+
+    def layer(self, name: str, edges: Array | Segmentations, truth: Boundaries, stops: Stops) -> Layer:
+        """The matched, false and missed pixels of one map, for a report."""
+        if isinstance(edges, Segmentations):
+            return Layer.of_outcomes(name, stops, lambda number: truth.outcome(edges.boundaries[int(number) - 1]))
+        thin = self.recipe(edges) if self.recipe else edges
+        return Layer.of_outcomes(name, stops, lambda threshold: truth.outcome(at_threshold(thin, threshold)))
 
     def result(self, counted: Sequence[Counted], **details: Any) -> BenchResult:
         """Gather the images' counts."""

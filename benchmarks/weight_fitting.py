@@ -4,11 +4,12 @@ import numpy as np
 
 import edgegauge as eg
 from benchmarks.measuring import command, seconds, table
-from edgegauge.grading.samples import generated_views, tasks_of
-from edgegauge.quality.weights import DEFAULT_WEIGHTS, guarded_terms
+from edgegauge.grading.samples import generated_samples
+from edgegauge.grading.tasks import tasks_of
+from edgegauge.quality.settings import ScoreSettings
+from edgegauge.quality.weights import DEFAULT_WEIGHTS
 from edgegauge.weight_fitting import solvers
-from edgegauge.weight_fitting.grades import Choices
-from edgegauge.weight_fitting.records import RIVALS
+from edgegauge.weight_fitting.choices import RIVALS, Choices
 from tests.helpers import THESIS
 
 
@@ -29,9 +30,9 @@ def thesis():
 
 
 def _choices(seed):
-    ladders = [task.maps[0].sample.ladder for task in tasks_of(generated_views(seed))["threshold"]]
-    rivals = {name: [getattr(ladder, name) for ladder in ladders] for name in RIVALS}
-    return Choices.of([guarded_terms(ladder.indices.T).T for ladder in ladders], [0] * len(ladders), rivals)
+    offered = [task.maps[0].sample.options for task in tasks_of(generated_samples(seed, ScoreSettings()))["threshold"]]
+    rivals = {name: [getattr(options, name) for options in offered] for name in RIVALS}
+    return Choices.of([options.terms for options in offered], [0] * len(offered), rivals)
 
 
 def simulated():

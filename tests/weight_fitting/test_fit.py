@@ -6,21 +6,24 @@ import numpy as np
 import pytest
 
 import edgegauge as eg
-from edgegauge.grading.samples import generated_views
-from edgegauge.quality.weights import PRESETS, guarded_terms
+from edgegauge.grading.samples import generated_samples
+from edgegauge.quality.settings import ScoreSettings
+from edgegauge.quality.weights import PRESETS
+from edgegauge.weight_fitting.choices import Choices
 from edgegauge.weight_fitting.fitting import quick_weights
-from edgegauge.weight_fitting.grades import Choices, Orders
+from edgegauge.weight_fitting.orders import Orders
 from tests.helpers import THESIS, save
 
 TABLE = THESIS / "graded-edges.csv"
 TEXT = TABLE.read_text()
+OLD_GRADES = THESIS.parent / "release/version-1/grades.json"
 
 
 def test_absolute_grading():
     printed = np.loadtxt(THESIS / "weights.csv", delimiter=",", skiprows=1, usecols=range(1, 7))[0]
     assert eg.fit(TABLE, "absolute", solver="lms").unscaled == pytest.approx(printed, abs=0.01)
     fitted = eg.fit(TABLE, "absolute")
-    assert fitted.rms_error <= 4.45 < fitted.held_out["fitted"] < fitted.held_out["default"]
+    assert round(fitted.rms_error, 2) == 4.43 < fitted.held_out["fitted"] < fitted.held_out["default"]
     assert sum(fitted.weights[:5]) == pytest.approx(1)
     assert all(low < weight < high for weight, (low, high) in zip(fitted.weights, fitted.intervals))
 
@@ -39,14 +42,14 @@ def test_tied_scores_count_against_the_user_but_tied_ranks_do_not():
 
 def test_a_simulated_grader_is_recovered_from_40_noisy_choices():
     def choices(seed):
-        terms = [guarded_terms(sample.ladder.indices.T).T for view in generated_views(seed) for sample in view]
+        terms = [sample.options.terms for patch in generated_samples(seed, ScoreSettings()) for sample in patch]
         return Choices.of(terms, [0] * len(terms), {})
 
     seen, new, random, agreement = choices(0).take(np.arange(40)), choices(1), np.random.default_rng(0), []
     for _ in range(10):
         hidden = np.append(random.dirichlet([2] * 5), random.uniform(0.05, 0.5))
         graded = replace(seen, chosen=seen.picks(seen.terms @ hidden + random.normal(0, 0.02, seen.shown.shape)))
-        agreement.append(np.mean(new.picks(new.terms @ quick_weights(graded)) == new.picks(new.terms @ hidden)))
+        agreement.append(np.mean(new.picks(new.terms @ quick_weights([graded])) == new.picks(new.terms @ hidden)))
     assert np.mean(agreement) >= 0.85
 
 
@@ -82,7 +85,7 @@ def test_scales_and_first_rank_do_not_matter(tmp_path):
         )
         assert eg.fit(path, "absolute", **options).weights == expected
     assert eg.fit(path, "relative", solver="appendix-b").rank_error == 64
-    with pytest.raises(eg.InputError, match="--full-marks"):
+    with pytest.raises(eg.InputError, match="full_marks="):
         eg.fit(path, "absolute")
 
 
@@ -116,9 +119,72 @@ def test_a_table_of_paths(tmp_path):
         )
     (tmp_path / "grades.csv").write_text("\n".join(lines))
     assert eg.fit(tmp_path / "grades.csv", "absolute").rms_error < 0.01
+    with pytest.raises(eg.InputError, match="is an input"):
+        eg.fit(tmp_path / "grades.csv", "absolute", out=tmp_path / "truth/0.png", overwrite=True)
     fitted = eg.fit(tmp_path / "grades.csv", "threshold")
     assert fitted.agreement >= 0.75
     assert set(fitted.held_out) == {"fitted", "default", "pratt", "kitchen_rosenfeld"}
+
+
+def test_a_table_of_paths_is_scored_with_the_reach(tmp_path):
+    truth, lines = eg.scene("step").truth, ["edges,truth,subjective_score"]
+    save(tmp_path / "truth.png", truth)
+    for spurs in range(1, 7):
+        edges = truth.copy()
+        edges[: 8 * spurs : 8, 16:48] = True
+        save(tmp_path / f"{spurs}.png", edges)
+        lines.append(f"{spurs}.png,truth.png,{max(eg.score(edges, truth, reach_px=np.inf).eqs, 0)}")
+    (tmp_path / "grades.csv").write_text("\n".join(lines))
+    unlimited = eg.fit(tmp_path / "grades.csv", "absolute", reach_px=np.inf, out=tmp_path / "weights.json")
+    assert unlimited.held_out["default"] < 0.01 < 5 < eg.fit(tmp_path / "grades.csv", "absolute").held_out["default"]
+    assert unlimited.options()[-2:] == ["--reach", "inf"]
+
+
+def test_a_column_of_precisions_moves_the_guard_and_a_blank_means_twice_the_thinness(tmp_path):
+    def fitted(precision, score_of):
+        rows = [f"{c},1,0.1,1,1,0,{precision},{score_of(0.5 + c / 2)}" for c in (0.2, 0.4, 0.6, 0.8, 1)]
+        (tmp_path / "grades.csv").write_text("\n".join(["C,S,T,L,D,N,P,subjective_score", *rows]))
+        return eg.fit(tmp_path / "grades.csv", "absolute")
+
+    assert fitted(1, lambda raw: raw).weights.continuity == pytest.approx(0.5, abs=1e-3)
+    # g = 2.5 P = 0.5 halves the score.
+    assert fitted(0.2, lambda raw: raw / 2).weights.continuity == pytest.approx(0.5, abs=1e-3)
+    assert fitted("", lambda raw: raw / 2).weights == fitted(0.2, lambda raw: raw / 2).weights
+
+
+@pytest.mark.parametrize("overwrite", [[], ["--overwrite"]])
+@pytest.mark.parametrize("out", ["grades.json", "./sub/../grades.json", "link.json", "."])
+def test_the_grades_are_never_replaced_by_weights(cli, tmp_path, out, overwrite):
+    (tmp_path / "grades.json").write_bytes(content := OLD_GRADES.read_bytes())
+    (tmp_path / "link.json").hardlink_to(tmp_path / "grades.json")
+    (tmp_path / "sub").mkdir()
+    cli("fit", "grades.json", "--out", out, *overwrite, status=2)
+    assert (tmp_path / "grades.json").read_bytes() == content
+
+
+def test_other_grades_are_replaced_only_on_demand(cli, tmp_path):
+    (tmp_path / "grades.json").write_bytes(content := OLD_GRADES.read_bytes())
+    command = ("fit", TABLE, "--method", "absolute", "--out", "grades.json")
+    assert "--overwrite" in cli(*command, status=2).err
+    with pytest.raises(eg.InputError, match="overwrite=True"):
+        eg.fit(TABLE, "absolute").save(tmp_path / "grades.json")
+    assert (tmp_path / "grades.json").read_bytes() == content
+    cli(*command, "--overwrite")
+    assert "edgegauge-weights" in (tmp_path / "grades.json").read_text()
+
+
+def test_a_table_needs_a_method_and_has_no_use_for_a_reach():
+    with pytest.raises(eg.InputError, match="absolute, relative, threshold"):
+        eg.fit(TABLE)
+    assert "changes nothing" in eg.fit(TABLE, "absolute", reach_px=9).notes[0]
+
+
+def test_a_fit_prints_briefly_and_equals_only_its_like(tmp_path):
+    fitted = eg.fit(TABLE, "absolute")
+    assert fitted == eg.fit(TABLE, "absolute", out=tmp_path / "weights.json") != eg.fit(TABLE, "absolute", solver="lms")
+    assert "37 scores" in repr(fitted)
+    assert len(repr(fitted).splitlines()) == 2
+    assert fitted._repr_html_().count("<tr>") == 7
 
 
 def test_the_weights_file_is_taken_everywhere(cli, tmp_path):

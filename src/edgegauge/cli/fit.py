@@ -1,28 +1,32 @@
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
 
 import edgegauge
-from edgegauge.cli.options import Invert, Run
+from edgegauge.cli.options import Invert, Overwrite, Run
 from edgegauge.cli.terminal import command_line, say, say_table
-from edgegauge.core.formatting import fixed, span
 
-_RIVALS = {
-    "fitted": "your weights",
-    "default": "default weights",
-    "pratt": "Pratt",
-    "kitchen_rosenfeld": "Kitchen-Rosenfeld",
-}
+Reach = Annotated[
+    float | None,
+    Parameter(
+        name="--reach",
+        help="How far from the truth, in pixels, a detection can still count as that edge: 5, or inf for no limit.",
+    ),
+]
 
 
 def fit(
     grades: Path,
     /,
     *,
-    method: Literal["absolute", "relative", "threshold"],
     out: Path,
+    method: Literal["combined", "absolute", "relative", "threshold"] = "combined",
     solver: Literal["default", "lms", "appendix-b"] = "default",
     full_marks: float | None = None,
+    reach_px: Reach = None,
     invert: Invert = None,
+    overwrite: Overwrite = False,
     run: Run = Run(),
 ) -> None:
     """Fit the score's weights to your grades.
@@ -31,40 +35,35 @@ def fit(
     ----------
     grades
         A file from grade, or a CSV table.
-    method
-        Which grades to use: scores, orders, or chosen thresholds.
     out
         The weights file to write.
+    method
+        Which grades to use: all in the file, scores, orders, or chosen thresholds. A table needs one of the last three.
     solver
-        The thesis's own procedures: lms for absolute grades, appendix-b for the others.
+        The thesis's own procedures: lms for absolute grades, appendix-b for the other two kinds.
     full_marks
         A perfect edge's score in the table, if it is neither 1 nor 100.
     """
     with run.working() as executor:
         fitted = edgegauge.fit(
-            grades, method, solver=solver, full_marks=full_marks, invert=invert, out=out, executor=executor
+            grades,
+            method,
+            solver=solver,
+            full_marks=full_marks,
+            reach_px=reach_px,
+            invert=invert,
+            out=out,
+            overwrite=overwrite,
+            executor=executor,
         )
-    run.show(fitted, lambda: describe_fit(fitted, out))
+    run.show(fitted, lambda: describe_fit(fitted))
 
 
-def describe_fit(fitted: "edgegauge.Fit", out: Path) -> None:
-    from edgegauge.quality.weights import DEFAULT_WEIGHTS, INDEX_NAMES
-
-    rows = zip(
-        INDEX_NAMES,
-        map(fixed, fitted.weights),
-        (span(ends, 2) for ends in fitted.intervals),
-        map(fixed, DEFAULT_WEIGHTS),
-    )
-    say_table(["index", "weight", "95% range", "default"], rows)
-    title, own = {
-        "absolute": ("RMS error, points", f"RMS error {fixed(fitted.rms_error, 2)} points"),
-        "relative": ("pairs in your order", f"rank error {fitted.rank_error}"),
-        "threshold": ("your threshold chosen", f"{fitted.agreement or 0:.0%} agreement"),
-    }[fitted.method]
-    say("", f"On the {fitted.grades} grades that were fitted: {own}.", "")
-    shape = "{:.2f}" if fitted.method == "absolute" else "{:.0%}"
-    say_table(
-        ["on held-out grades", title], ([_RIVALS[name], shape.format(value)] for name, value in fitted.held_out.items())
-    )
-    say("", "To use the weights:", command_line("compare", "IMAGES", "TRUTH", "--weights", out))
+def describe_fit(fitted: "edgegauge.Fit") -> None:
+    header, rows = fitted.summary_table()
+    say_table(header, ([str(cell) for cell in row] for row in rows))
+    figures = {"RMS error {:.2f} points": fitted.rms_error, "rank error {}": fitted.rank_error}
+    figures["{:.0%} agreement"] = fitted.agreement
+    own = ", ".join(shape.format(value) for shape, value in figures.items() if value is not None)
+    say("", f"Fitted to {fitted.basis()}: {own}.", *fitted.held_out_lines())
+    say("", "To use the weights:", command_line("compare", "IMAGES", "TRUTH", *fitted.options()))

@@ -4,8 +4,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import edgegauge
-from edgegauge.cli.fit import describe_fit
-from edgegauge.cli.options import Output, TruthOptions
+from edgegauge.cli.fit import Reach, describe_fit
+from edgegauge.cli.options import Output, Overwrite, TruthOptions
 
 
 def grade(
@@ -15,13 +15,15 @@ def grade(
     *,
     out: Path,
     weights_out: Path | None = None,
+    reach_px: Reach = None,
     port: int = 0,
     browser: Annotated[bool, Parameter(negative="--no-browser")] = True,
     seed: int = 0,
+    overwrite: Overwrite = False,
     reading: TruthOptions = TruthOptions(),
     run: Output = Output(),
 ) -> None:
-    """Teach the score your taste, in a browser.
+    """Grade edges in a browser, and fit the score's weights to your grades.
 
     Parameters
     ----------
@@ -42,6 +44,15 @@ def grade(
     """
     with run.working():
         fitted = edgegauge.grade(
-            images, truth, out=out, weights_out=weights_out, port=port, browser=browser, seed=seed, **vars(reading)
+            images,
+            truth,
+            out=out,
+            weights_out=weights_out,
+            reach_px=reach_px,
+            port=port,
+            browser=browser,
+            seed=seed,
+            overwrite=overwrite,
+            **vars(reading),
         )
-    run.show(fitted, lambda: describe_fit(fitted, fitted.settings["out"]))
+    run.show(fitted, lambda: describe_fit(fitted))

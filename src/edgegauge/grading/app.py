@@ -9,9 +9,11 @@ import flask
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.grading.session import Session
+from edgegauge.core.commands import command_line
+from edgegauge.core.errors import InputError
+from edgegauge.grading.session import OutOfDate, Session
 from edgegauge.io.outputs import encode_png
-from edgegauge.weight_fitting.records import METHODS
+from edgegauge.weight_fitting.records import KINDS
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -46,11 +48,18 @@ def make_app(session: Session, token: str, on_finish: Callable[[], None]) -> fla
     @app.errorhandler(ValueError)
     @app.errorhandler(OSError)
     def explain(error: Exception) -> tuple[dict[str, str], int]:
-        return {"error": str(getattr(error, "strerror", error))}, 400 if isinstance(error, ValueError) else 507
+        cause = error.for_command_line if isinstance(error, InputError) else getattr(error, "strerror", error)
+        return {"error": str(cause)}, 400 if isinstance(error, ValueError) else 507
+
+    @app.errorhandler(OutOfDate)
+    def bring_up_to_date(error: OutOfDate) -> tuple[dict[str, Any], int]:
+        return {"error": error.cause, "state": session.state(error.method)}, 409
 
     @app.get("/")
     def page() -> str:
-        return flask.render_template("grade.html", token=token, grades_file=session.grades_path.name)
+        return flask.render_template(
+            "grade.html", token=token, grades_file=session.grades_path.name, weights_file=session.weights_path.name
+        )
 
     @app.get("/state")
     def state() -> dict[str, Any]:
@@ -66,23 +75,32 @@ def make_app(session: Session, token: str, on_finish: Callable[[], None]) -> fla
 
     @app.post("/undo/<name>")
     def undo(name: str) -> dict[str, Any]:
-        method = _method()
-        session.undo(name)
-        return session.state(method)
+        task = session.by_name.get(name) or flask.abort(404)
+        taken_back = session.undo(name, flask.request.args.get("revision", type=int))
+        return {**session.state(task.method, task), "taken_back": {"answer": taken_back}}
 
     @app.post("/finish")
     def finish() -> flask.Response:
-        response = flask.jsonify({**session.finish(_method()).to_dict(), "saved": str(session.weights_path)})
+        fitted = session.finish()
+        words = {
+            "basis": fitted.basis(),
+            "held_out_lines": fitted.held_out_lines(),
+            "command": command_line("compare", "IMAGES", "TRUTH", *fitted.options()),
+        }
+        response = flask.jsonify(fitted.to_dict() | words)
         response.call_on_close(on_finish)
         return response
 
     @app.get("/picture/<name>/<layer>")
     def picture(name: str, layer: str) -> flask.Response:
         maps = (session.by_name.get(name) or flask.abort(404)).maps
+        patch = maps[0].sample.patch
         if layer == "image":
-            content = encode_png(maps[0].sample.image)
+            content = encode_png(patch.image)
         elif layer == "truth":
-            content = _tinted(maps[0].sample.truth, (255, 70, 170))
+            content = _tinted(patch.truth, (255, 70, 170))
+        elif layer == "ignored":
+            content = _tinted(patch.ignored & (np.indices(patch.ignored.shape).sum(axis=0) % 6 == 0), (150, 130, 70))
         else:
             shown = {str(position): shown for position, shown in enumerate(maps)}.get(layer) or flask.abort(404)
             content = _tinted(shown.edges, (120, 226, 255))
@@ -93,7 +111,7 @@ def make_app(session: Session, token: str, on_finish: Callable[[], None]) -> fla
 
 def _method() -> str:
     method = flask.request.args.get("method")
-    return method if method in METHODS else flask.abort(400, "Unknown method.")
+    return method if method in KINDS else flask.abort(400, "Unknown method.")
 
 
 def _tinted(mask: Array, colour: tuple[int, int, int]) -> bytes:

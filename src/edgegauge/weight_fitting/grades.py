@@ -1,133 +1,99 @@
-"""The three kinds of grade, each with the measure of how well some weights agree with it."""
+"""What every kind of grade can do. The kinds are `Scores`, `Orders` and `Choices`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from edgegauge.core.arrays import Array
 
-_ALL_PAIRS_UP_TO = 64
+if TYPE_CHECKING:
+    from edgegauge.weight_fitting.graded_table import GradedTable
+
+Method = Literal["absolute", "relative", "threshold"]
+#: One answer in a grades file; `records` describes its keys.
+Record = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Scores:
-    """Absolute grading: edges, as (edges, 6) guarded terms, each with a score from 0 to 1."""
+class Grades(ABC):
+    """One person's grades of one kind. Edges are held as guarded terms, so a score is `terms @ weights`."""
 
-    terms: Array
-    scores: Array
-
-    def __len__(self) -> int:
-        return len(self.scores)
-
-    def take(self, positions: Array) -> "Scores":
-        """Some of the edges."""
-        return Scores(self.terms[positions], self.scores[positions])
-
-    def squared_errors(self, weights: Array) -> Array:
-        """Each edge's squared error, in points out of 100."""
-        return (100 * (self.terms @ weights - self.scores)) ** 2
-
-
-@dataclass(frozen=True)
-class Orders:
-    """Relative grading: edges, each with a rank (lowest is best) among the others of its group."""
+    method: ClassVar[Method]
+    #: What one answer is called, and how many of them usually settle the weights.
+    noun: ClassVar[str]
+    suggested: ClassVar[int]
+    #: What `figure` gives, what a heading calls it, and its format.
+    figure_name: ClassVar[Literal["rms_error", "agreement"]] = "agreement"
+    figure_title: ClassVar[str]
+    figure_format: ClassVar[str] = "{:.0%}"
+    #: The sets of columns that a table of such grades may have. The last of each holds the grade.
+    layouts: ClassVar[Sequence[Sequence[str]]]
+    #: By name, a function from the grades to six numbers, not yet scaled. "quick" takes milliseconds.
+    solvers: ClassVar[Mapping[str, Callable[[Any], Array]]]
 
     terms: Array
-    ranks: Array
-    groups: Array
 
-    def __len__(self) -> int:
-        return len(self.ranks)
-
-    def take(self, positions: Array) -> "Orders":
-        """Some of the edges."""
-        return Orders(self.terms[positions], self.ranks[positions], self.groups[positions])
-
-    @cached_property
-    def _stacks(self) -> list[Array]:
-        """For each size of group, the (groups, size) positions of their edges, worst first."""
-        order = np.lexsort((-self.ranks, self.groups))
-        _, starts, sizes = np.unique(self.groups[order], return_index=True, return_counts=True)
-        return [order[starts[sizes == size][:, None] + np.arange(size)] for size in np.unique(sizes)]
-
-    @cached_property
-    def pairs(self) -> Array:
-        """(pairs, 2): a better edge and a worse one. A long list gives a spread of its pairs, not all."""
-        found = [np.empty((0, 2), int)]
-        for stack in self._stacks:
-            size = stack.shape[1]
-            gaps = np.arange(1, size) if size <= _ALL_PAIRS_UP_TO else np.linspace(1, size - 1, 12).astype(int)
-            found += [np.column_stack([stack[:, gap:].ravel(), stack[:, :-gap].ravel()]) for gap in gaps]
-        pairs = np.concatenate(found)
-        return pairs[self.ranks[pairs[:, 0]] < self.ranks[pairs[:, 1]]]
-
-    def pairs_right(self, weights: Array) -> Array:
-        """Whether the weights put each pair in the user's order."""
-        scores = self.terms @ weights
-        return scores[self.pairs[:, 0]] > scores[self.pairs[:, 1]]
-
-    def errors(self, candidates: Array) -> Array:
-        """The total rank error of each of (candidates, 6) weights. Tied scores rank against the user."""
-        scores, total = np.round(candidates @ self.terms.T, 9), np.zeros(len(candidates))
-        for stack in self._stacks:
-            ranks = self.ranks[stack][:, ::-1]
-            # Edges that the user ranked equal may stand anywhere among their own places.
-            first, last = (
-                np.array([np.searchsorted(row, row, side) for row in ranks])[:, ::-1] for side in ("left", "right")
-            )
-            standing = (
-                np.argsort(-scores[:, stack], axis=2, kind="stable") + stack.shape[1] * np.arange(len(stack))[:, None]
-            )
-            place = np.arange(stack.shape[1])
-            total += np.maximum(np.maximum(first.ravel()[standing] - place, place + 1 - last.ravel()[standing]), 0).sum(
-                axis=(1, 2)
-            )
-        return total
-
-
-@dataclass(frozen=True)
-class Choices:
-    """Optimum thresholding: for each image the thresholds shown, padded to one length, and the one chosen."""
-
-    #: (images, thresholds, 6), with the lowest threshold first.
-    terms: Array
-    shown: Array
-    chosen: Array
-    #: By name, an earlier measure's (images, thresholds) values; NaN where it is unknown.
-    rivals: dict[str, Array]
+    @staticmethod
+    @abstractmethod
+    def accepts(answer: Any, maps: int) -> bool:
+        """Whether a value is an answer about that many maps."""
 
     @classmethod
-    def of(cls, terms: Sequence[Array], chosen: Sequence[int], rivals: dict[str, Sequence[Array]]) -> "Choices":
-        """From one (thresholds, 6) array for each image."""
-        counts = np.array([len(options) for options in terms])
-        shown = np.arange(counts.max()) < counts[:, None]
+    @abstractmethod
+    def of_records(cls, terms: Sequence[Array], records: Sequence[Record]) -> Self:
+        """From answered records, and the (maps, 6) terms of each."""
 
-        def padded(rows: Sequence[Array]) -> Array:
-            flat = np.concatenate(rows)
-            full = np.zeros(shown.shape + flat.shape[1:])
-            full[shown] = flat
-            return full
+    @classmethod
+    @abstractmethod
+    def of_table(cls, table: "GradedTable") -> Self:
+        """From a table in one of the `layouts`."""
 
-        return cls(padded(terms), shown, np.array(chosen), {name: padded(rows) for name, rows in rivals.items()})
+    @abstractmethod
+    def __len__(self) -> int: ...
 
-    def __len__(self) -> int:
-        return len(self.chosen)
+    @abstractmethod
+    def take(self, positions: Array) -> Self:
+        """Some of the grades."""
 
-    def take(self, positions: Array) -> "Choices":
-        """Some of the images."""
-        rivals = {name: values[positions] for name, values in self.rivals.items()}
-        return Choices(self.terms[positions], self.shown[positions], self.chosen[positions], rivals)
+    @abstractmethod
+    def outcomes(self, weights: Array, tested: Array) -> Array:
+        """How the weights fare on each grade, or pair, that involves the `tested` positions."""
 
-    def picks(self, values: Array) -> Array:
-        """The threshold with the highest value, along the last axis."""
-        return np.where(self.shown, values, -np.inf).argmax(axis=-1)
+    @abstractmethod
+    def misfit(self, sharpened: Array) -> tuple[float, Array]:
+        """The negative log-likelihood and its slope, for a grader's weights times their sharpness of judgement."""
 
-    def errors(self, candidates: Array) -> Array:
-        """For each of (candidates, 6) weights, the wrong thresholds, plus a fraction that grows with the total miss."""
-        misses = abs(self.picks(np.tensordot(candidates, self.terms, (1, 2))) - self.chosen)
-        return np.count_nonzero(misses, axis=1) + misses.sum(axis=1) / (self.shown.size + 1)
+    @property
+    def answers(self) -> int:
+        """How many times the person answered."""
+        return len(self)
 
+    @property
+    def shown_terms(self) -> Array:
+        """(maps, 6): the terms of every map that the person saw."""
+        return self.terms
 
-Grades = Scores | Orders | Choices
+    def figure(self, outcomes: Array) -> float:
+        """Outcomes as one number."""
+        return float(outcomes.mean())
+
+    def figure_of(self, weights: Array) -> float:
+        """That number for some weights, on all the grades."""
+        return self.figure(self.outcomes(weights, np.arange(len(self))))
+
+    def fitted_figures(self, weights: Array) -> dict[str, Any]:
+        """The attributes of a `Fit` that say how closely it follows these grades."""
+        return {self.figure_name: self.figure_of(weights)}
+
+    def rival_figures(self) -> dict[str, float]:
+        """The figure of each classic measure that can be judged on these grades."""
+        return {}
+
+    def units(self) -> Array:
+        """For each grade, the number of its unit. Units are independent, so they are held out and resampled whole."""
+        return np.arange(len(self))
+
+    def resampled(self, random: np.random.Generator) -> Self:
+        """As many units again, drawn with replacement."""
+        return self.take(random.integers(len(self), size=len(self)))

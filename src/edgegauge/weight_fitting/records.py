@@ -1,20 +1,28 @@
-"""The grades file: a list of records, each of which holds all that a fit needs."""
+"""The grades file: a list of records, each of which holds all that a fit needs.
 
+A record has `task`, a name for what was shown; `method`; `indices`, six for each map shown; and `answer`, which is
+None for a skip. Thresholds also list the `thresholds` and each of the RIVALS. Format version 2 adds `precision`, one
+for each map, and `reach_px`, None for no limit. A record without them is from version 1, and is kept as it is.
+"""
+
+import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
+from edgegauge.core.arrays import Array
 from edgegauge.core.files import PathLike, reading
-from edgegauge.core.stored import load_json
+from edgegauge.core.stored import load_json, save_json
 from edgegauge.quality.weights import guarded_terms
-from edgegauge.weight_fitting.grades import Choices, Grades, Orders, Scores
+from edgegauge.weight_fitting.choices import RIVALS, Choices
+from edgegauge.weight_fitting.grades import Grades, Record
+from edgegauge.weight_fitting.orders import Orders
+from edgegauge.weight_fitting.scores import Scores
 
-METHODS = ("absolute", "relative", "threshold")
-RIVALS = ("pratt", "kitchen_rosenfeld")
-#: `task`, `method` and `indices` (six for each map shown); then `answer`, which is None for a skip, or a score
-#: from 0 to 1, the maps' positions best first, or the position chosen. Thresholds also list the RIVALS.
-Record = dict[str, Any]
+#: Each kind of grade, by the name of its method.
+KINDS: dict[str, type[Grades]] = {"absolute": Scores, "relative": Orders, "threshold": Choices}
+_MIDDLE_OF_INDICES = np.array([0.5] * 5 + [-0.5])
+_HALF_RANGE = 0.5 + 1e-6
 
 
 def load_records(path: PathLike) -> list[Record]:
@@ -26,38 +34,40 @@ def load_records(path: PathLike) -> list[Record]:
         return list(content["grades"])
 
 
+def save_records(path: PathLike, records: Sequence[Record]) -> None:
+    """Write a grades file whole."""
+    save_json(path, "grades", {"grades": records}, indent=None)
+
+
 def check_record(record: Record) -> None:
     """Raise ValueError unless the answer fits the maps that were shown."""
-    indices, answer = np.array(record["indices"], float), record["answer"]
-    if indices.ndim != 2 or indices.shape[1] != 6 or not (abs(indices) <= 1 + 1e-9).all():
+    kind, indices, answer = KINDS[record["method"]], np.array(record["indices"], float), record["answer"]
+    if indices.ndim != 2 or indices.shape[1] != 6 or not (abs(indices - _MIDDLE_OF_INDICES) <= _HALF_RANGE).all():
         raise ValueError("a grade's indices are out of range")
-    if any(np.array(record[name], float).shape != (len(indices),) for name in RIVALS if name in record):
-        raise ValueError("a grade's earlier measures do not match its maps")
-    fits = {
-        "absolute": type(answer) in (int, float) and 0 <= answer <= 1 and len(indices) == 1,
-        "relative": type(answer) is list
-        and all(type(a) is int for a in answer)
-        and sorted(answer) == list(range(len(indices))),
-        "threshold": type(answer) is int and 0 <= answer < len(indices),
-    }
-    if not (fits[record["method"]] or answer is None) or not isinstance(record["task"], str):
-        raise ValueError(f"{answer!r} is no answer for the {record['method']} method")
+    if any(np.array(record[name], float).shape != (len(indices),) for name in ("precision", *RIVALS) if name in record):
+        raise ValueError("a grade's other measures do not match its maps")
+    if not (abs(np.array(record.get("precision", 0), float) - 0.5) <= _HALF_RANGE).all() or not reach_of(record) >= 0:
+        raise ValueError("a grade's precision or reach is out of range")
+    if not (answer is None or kind.accepts(answer, len(indices))) or not isinstance(record["task"], str):
+        raise ValueError(f"{answer!r} is no answer for the {kind.method} method")
 
 
-def grades_of(records: Sequence[Record], method: str) -> Grades | None:
-    """The answered records of one method; None if there are none."""
-    answered = [record for record in records if record["method"] == method and record["answer"] is not None]
-    if not answered:
-        return None
-    terms = [guarded_terms(np.array(record["indices"], float).T).T for record in answered]
-    answers = [record["answer"] for record in answered]
-    if method == "absolute":
-        return Scores(np.concatenate(terms), np.array(answers, float))
-    if method == "relative":
-        groups = np.repeat(np.arange(len(terms)), list(map(len, terms)))
-        return Orders(np.concatenate(terms), np.concatenate(list(map(np.argsort, answers))), groups)
-    rivals: dict[str, Sequence[Any]] = {
-        name: [np.array(record.get(name, [np.nan] * len(record["indices"])), float) for record in answered]
-        for name in RIVALS
-    }
-    return Choices.of(terms, answers, rivals)
+def reach_of(record: Record) -> float:
+    """The reach with which a record's indices were measured."""
+    return math.inf if record.get("reach_px") is None else float(record["reach_px"])
+
+
+def answered(records: Sequence[Record], method: str) -> list[Record]:
+    """The records of one method that are not skips."""
+    return [record for record in records if record["method"] == method and record["answer"] is not None]
+
+
+def grades_of(records: Sequence[Record]) -> list[Grades]:
+    """The grades of each kind that has any."""
+    by_kind = ((kind, answered(records, method)) for method, kind in KINDS.items())
+    return [kind.of_records(list(map(_terms, own)), own) for kind, own in by_kind if own]
+
+
+def _terms(record: Record) -> Array:
+    precision = np.array(record["precision"], float) if "precision" in record else None
+    return guarded_terms(np.array(record["indices"], float).T, precision).T

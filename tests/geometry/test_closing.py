@@ -33,7 +33,26 @@ def test_every_threshold_is_closed_and_thin(seed):
     closed = closed_contours(relief)
     assert closed.shape == relief.shape and 0 <= closed.min() <= closed.max() <= relief.max()
     for level in np.unique(closed[closed > 0]):
-        assert naive.spare_pixels(closed >= level) == []
+        assert [pixel for pixel in naive.spare_pixels(closed >= level) if closed[pixel] == level] == []
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_threshold_joins_basins_that_have_not_merged(seed):
+    relief = relief_of(seed, 0.7)
+    closed, before = closed_contours(relief), naive.basins(relief)
+    for level, after in naive.merges(relief, before):
+        regions, count = ndimage.label(closed < level - 1e-6)
+        minima = np.unique(naive.basins(relief))
+        assert len(set(zip(regions.flat[minima], before.flat[minima]))) == count
+        before = after
+
+
+def test_weak_borders_do_not_draw_a_strong_one_off_its_crest():
+    y, x = np.mgrid[:64, :64]
+    from_ring = np.abs(np.hypot(x - 31.3, y - 32.6) - 20)
+    noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(0, 0.05, x.shape), 1)
+    closed = closed_contours(np.abs(np.exp(-(from_ring**2) / 8) + noise)) > 0.6
+    assert ndimage.label(~closed)[1] == 2 and from_ring[closed].max() < 0.8
 
 
 def test_a_border_has_its_mean_strength_and_lies_on_the_crest():

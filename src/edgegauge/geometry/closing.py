@@ -1,8 +1,8 @@
 """Closed contours: a map of strengths whose every threshold outlines regions with lines one pixel wide.
 
-The crests between the watershed's basins are the finest contours. As basins merge, a crest pixel goes as soon as
-the pixels beside it that have already gone all lie in one region, and its value is the level of that merge. So at
-any threshold each pixel that is left parts two regions, or lies inside a junction: none dangles, and none is spare.
+Of two neighbouring pixels in different basins, the higher is a contour until the step at which those basins merge.
+Then each pixel is lowered for as long as that joins no two regions, as in Couprie and Bertrand's topological
+watershed. So every pixel that is left parts two regions at its own level: none dangles, and none thickens a line.
 """
 
 import cv2
@@ -13,9 +13,6 @@ from edgegauge.core.errors import InputError
 from edgegauge.core.kernel import inlined, kernel, signed, unsigned
 from edgegauge.geometry.merging import merge_by_mean
 from edgegauge.geometry.watershed import watershed
-
-# A pixel's state. `_BURIED` is a crest pixel with no neighbour in a region, which waits for one in no queue.
-_IN_REGION, _CREST, _BURIED = 0, 1, 2
 
 
 def closed_contours(strength: Array) -> Array:
@@ -32,96 +29,103 @@ def closed_contours(strength: Array) -> Array:
         relief = relief - cv2.distanceTransform((relief == 0).view(np.uint8), cv2.DIST_L2, 5)
     basins = watershed(relief)
     merges = merge_by_mean(basins)
-    state, pixels = np.zeros(len(basins.labels), np.uint8), np.empty(len(basins.labels) + 1, np.uint32)
-    _mark_crests(basins.relief, basins.labels, basins.stride, state)
-    crests = _take_out_crests(basins.drain, basins.stride, state, basins.labels, pixels)
-    closed, first_due = np.zeros(len(state), np.float32), np.zeros(len(merges.levels), np.uint32)
-    _draw(pixels[:crests], basins.stride, *merges, basins.labels, state, first_due, closed.view(np.uint32), closed)
-    return np.ascontiguousarray(basins.inside(closed))
-
-
-@kernel
-def _mark_crests(relief: Array, labels: Array, stride: int, state: Array) -> None:
-    """Of two neighbours in different basins, mark the higher in `state`; on ties the upper or left one."""
-    for start in range(stride + 1, len(relief) - stride, stride):
-        out, heights, basins = state[start : start + stride - 2], relief[start:], labels[start:]
-        for step in (-stride, -1, 1, stride):
-            other_heights, other_basins = relief[start + step :], labels[start + step :]
-            for x in range(len(out)):
-                higher = (heights[x] > other_heights[x]) | ((heights[x] == other_heights[x]) & (step > 0))
-                out[x] |= higher & (basins[x] != other_basins[x])
-
-
-@kernel
-def _take_out_crests(drain: Array, stride: int, state: Array, labels: Array, pixels: Array) -> int:
-    """List the crest in `pixels`, and clear its labels. What drains through it joins it, so basins stay whole."""
-    found = 0
-    for pixel in range(len(state)):
-        pixels[unsigned(found)] = pixel
-        found += state[pixel]
-    position = 0
-    while position < found:
-        pixel = signed(pixels[unsigned(position)])
-        labels[unsigned(pixel)] = 0
-        for towards_it, step in ((2, -stride), (3, -1), (0, stride), (1, 1)):
-            other = unsigned(pixel + step)
-            if (drain[other] == towards_it) & (state[other] == _IN_REGION):
-                state[other], pixels[unsigned(found)] = _CREST, other
-                found += 1
-        position += 1
-    return found
-
-
-@kernel
-def _draw(
-    crests: Array,
-    stride: int,
-    parent: Array,
-    merged_at: Array,
-    levels: Array,
-    labels: Array,
-    state: Array,
-    first_due: Array,
-    next_due: Array,
-    closed: Array,
-) -> None:
-    """Take the merges in order, and free the crest pixels that each makes spare.
-
-    A waiting pixel is in the list of one step, no later than the step that frees it: `first_due` starts each list,
-    and `next_due` links it. That is `closed` itself, as a pixel needs no link once it has its value. A freed pixel
-    takes a neighbour's label, which can only delay the pixels beside it.
-    """
-    for pixel in crests:
-        basin, due = _when_spare(pixel, stride, labels, parent, merged_at)
-        if basin:
-            next_due[pixel], first_due[due] = first_due[due], pixel
-        else:
-            state[pixel] = _BURIED
-    for now in range(len(levels)):
-        while first_due[now]:
-            pixel = first_due[now]
-            first_due[now] = next_due[pixel]
-            basin, due = _when_spare(pixel, stride, labels, parent, merged_at)
-            if due > now:
-                next_due[pixel], first_due[due] = first_due[due], pixel
-                continue
-            labels[pixel], closed[pixel] = basin, levels[now]
-            for step in (-stride, -1, 1, stride):
-                other = unsigned(signed(pixel) + step)
-                if state[other] == _BURIED:
-                    state[other], next_due[other], first_due[now] = _CREST, first_due[now], other
+    until, stack = np.zeros(len(basins.labels), np.uint32), np.empty(len(basins.labels), np.uint32)
+    _mark_crests(basins.relief, basins.labels, basins.stride, merges.parent, merges.step, until)
+    _raise_upstream(basins.drain, basins.stride, until, stack)
+    _lower(basins.stride, merges.parent, merges.step, basins.labels, until, stack, np.zeros(len(until), np.bool_))
+    del relief, stack
+    closed = np.empty(strength.shape, np.float32)
+    _look_up(until, basins.stride, merges.levels, closed)
+    return closed
 
 
 @inlined
-def _when_spare(pixel: int, stride: int, labels: Array, parent: Array, merged_at: Array) -> tuple[int, int]:
-    """A basin beside the pixel (0 if none), and the step from which all those beside it are one region."""
-    basin, due = np.uint32(0), np.uint32(0)
-    for step in (-stride, -1, 1, stride):
-        other = labels[unsigned(signed(pixel) + step)]
-        basin = basin if basin else other
-        while other and other != basin:
-            if merged_at[other] < merged_at[basin]:
-                due, other = max(due, merged_at[other]), parent[other]
-            else:
-                due, basin = max(due, merged_at[basin]), parent[basin]
-    return basin, due
+def _merge_step(first: int, second: int, parent: Array, merged_at: Array) -> int:
+    """The step from which two basins are one region."""
+    step = np.uint32(0)
+    while first != second:
+        if merged_at[first] > merged_at[second]:
+            first, second = second, first
+        step, first = merged_at[first], parent[first]
+    return step
+
+
+@kernel
+def _mark_crests(relief: Array, labels: Array, stride: int, parent: Array, merged_at: Array, until: Array) -> None:
+    """`until` is the step at which a pixel stops being a contour. Of two level pixels the upper or left is the one."""
+    for start in range(stride, len(labels) - stride):
+        pixel = unsigned(start)
+        for step in (1, stride):
+            other = unsigned(start + step)
+            if labels[pixel] != labels[other] and labels[pixel] and labels[other]:
+                higher = pixel if relief[pixel] >= relief[other] else other
+                until[higher] = max(until[higher], _merge_step(labels[pixel], labels[other], parent, merged_at))
+
+
+@kernel
+def _raise_upstream(drain: Array, stride: int, until: Array, stack: Array) -> None:
+    """Keep a pixel a contour for as long as the one that it drains to, so that every region stays in one piece."""
+    for start in range(len(until)):
+        step, depth = until[start], 1
+        stack[0] = start
+        while step and depth:
+            depth -= 1
+            pixel = signed(stack[unsigned(depth)])
+            for towards_it, offset in ((2, -stride), (3, -1), (0, stride), (1, 1)):
+                other = unsigned(pixel + offset)
+                if (drain[other] == towards_it) & (until[other] < step):
+                    until[other], stack[unsigned(depth)] = step, other
+                    depth += 1
+
+
+@kernel
+def _lower(
+    stride: int, parent: Array, merged_at: Array, labels: Array, until: Array, stack: Array, seen: Array
+) -> None:
+    """Lower each pixel, and look again at any above it that were `seen` before; those wait in `stack`.
+
+    At every step, two neighbours that have both stopped being contours have labels of one region.
+    """
+    for start in range(len(until)):
+        depth = 1 if until[start] else 0
+        stack[0] = start
+        while depth:
+            depth -= 1
+            pixel = signed(stack[unsigned(depth)])
+            seen[unsigned(pixel)] = True
+            label, step = _spare_from(pixel, stride, parent, merged_at, labels, until)
+            if step < until[unsigned(pixel)]:
+                labels[unsigned(pixel)], until[unsigned(pixel)] = label, step
+                for offset in (-stride, -1, 1, stride):
+                    other = unsigned(pixel + offset)
+                    if seen[other] & (until[other] > step):
+                        seen[other], stack[unsigned(depth)] = False, other
+                        depth += 1
+
+
+@inlined
+def _spare_from(
+    pixel: int, stride: int, parent: Array, merged_at: Array, labels: Array, until: Array
+) -> tuple[int, int]:
+    """The label of a pixel's lowest neighbour, and the step from which all the regions beside it are that one."""
+    own = until[unsigned(pixel)]
+    label, step = np.uint32(0), own
+    for offset in (-stride, -1, 1, stride):
+        other = unsigned(pixel + offset)
+        if (labels[other] != 0) & (until[other] < step):
+            label, step = labels[other], until[other]
+    for offset in (-stride, -1, 1, stride):
+        other = unsigned(pixel + offset)
+        if (step < own) & (labels[other] != 0) & (labels[other] != label) & (until[other] < own):
+            joined = _merge_step(label, labels[other], parent, merged_at)
+            step = max(step, joined) if joined > until[other] else step
+    return label, step
+
+
+@kernel
+def _look_up(until: Array, stride: int, levels: Array, closed: Array) -> None:
+    """The level of each pixel's step, without the rim."""
+    for y in range(len(closed)):
+        steps, out = until[(y + 1) * stride + 1 :], closed[y]
+        for x in range(len(out)):
+            out[x] = levels[steps[x]]

@@ -11,16 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgegauge.core.errors import InputError
+from edgegauge.core.pillow_images import is_pillow_image, pillow_pixels
 
 Array = NDArray[Any]
 
 MAX_PIXELS = 256_000_000
 # Noise or sharpening overshoots [0, 1] a little; a 0-255 image overshoots it a lot.
-_IMAGE_RANGE = (-1.0, 2.0)
-
-# Freeing one large untouched block makes glibc keep scratch arrays up to that size for reuse.
-# Otherwise each is paged in afresh, which takes longer than most kernels here.
-np.empty(31 << 20, np.uint8)
+_OVERSHOOT = 2
 
 
 def is_tensor(value: Any) -> bool:
@@ -30,7 +27,9 @@ def is_tensor(value: Any) -> bool:
 
 
 def as_array(value: Any, name: str) -> Array:
-    """A numeric NumPy array from an array, a tensor or nested lists."""
+    """A numeric NumPy array from an array, a tensor, a Pillow image or nested lists."""
+    if is_pillow_image(value):
+        value = pillow_pixels(value)
     if is_tensor(value):
         value = value.detach().cpu()
         value = (value.float() if value.is_floating_point() and value.element_size() < 4 else value).numpy()
@@ -84,11 +83,21 @@ def as_plane(value: Any, name: str) -> Array:
     _require_finite(array, name)
     if array.ndim == 2:
         return array
-    if array.shape[2] == 4 and (array[..., 3] != full_scale(array.dtype)).any():
-        raise InputError(f"{name}: has transparent pixels. Flatten it onto a plain background.")
+    if array.shape[2] == 4 and (array[..., 3] != full_scale(array.dtype)).any() and not _only_background_clear(array):
+        raise InputError(
+            f"{name}: has transparent pixels, so its strengths are not plain. Save it as grey, with no alpha: "
+            "bright edges on black."
+        )
     if not is_grey(array):
         raise InputError(f"{name}: is in true colour (its channels differ), but a map has one value a pixel")
     return array[..., 0]
+
+
+def _only_background_clear(array: Array) -> bool:
+    """Whether the clear pixels are just those of the darkest or the lightest grey, as a PNG's `tRNS` makes them."""
+    grey, clear = array[..., 0], array[..., 3] == 0
+    plain = (clear | (array[..., 3] == full_scale(array.dtype))).all()
+    return bool(plain) and any(np.array_equal(clear, grey == end) for end in (grey.min(), grey.max()))
 
 
 def is_grey(colour: Array) -> bool:
@@ -118,32 +127,42 @@ def as_strength(value: Any, name: str = "edges", *, one_is_full: bool | None = N
     return _scaled(plane, scale)
 
 
-def as_image(value: Any, name: str = "image") -> Array:
-    """A grey or RGB picture. Transparent parts are laid over mid grey."""
+def white_level(array: Array) -> float | None:
+    """For floats and wide integers, the least usual white (1, 255, 65535, ...) that holds them; otherwise None."""
+    if array.dtype.kind != "f" and full_scale(array.dtype) is not None:
+        return None
+    greatest = max(float(array.max()), -2 * float(array.min()))
+    slack = _OVERSHOOT if array.dtype.kind == "f" else 1
+    return next((white for white in (1, 255, 65535, 2.0**24, 2.0**32) if greatest <= slack * white), greatest)
+
+
+def as_image(value: Any, name: str = "image", white: float | None = None) -> Array:
+    """A grey or RGB picture. Transparent parts are laid over mid grey.
+
+    8- and 16-bit integers are scaled by their type's range. Other types are divided by `white`, or else by their
+    own `white_level`, so that counts give the same picture in any type.
+    """
     array = squeezed(as_array(value, name))
     if is_tensor(value) and array.ndim == 3 and array.shape[0] == 3:
         array = array.transpose(1, 2, 0)
     if array.ndim != 2 and not has_channels(array):
         raise InputError(f"{name}: expected shape (H, W) or (H, W, 3), found {array.shape}")
     check_size(array.shape[0], array.shape[1], name)
-    scale = full_scale(array.dtype)
-    if scale is None and not holds_only_0_and_1(array):
-        raise InputError(f"{name}: {array.dtype} values have no known scale. Use uint8, uint16, or floats from 0 to 1.")
-    if array.dtype.kind == "f":
-        low, high = _require_finite(array, name)
-        if low < _IMAGE_RANGE[0] or high > _IMAGE_RANGE[1]:
-            raise InputError(
-                f"{name}: float values run from {low:g} to {high:g}, but a float image runs from 0 to 1. "
-                "Divide by its white level, such as 255."
-            )
-    image = _scaled(array, scale or 1)
+    _require_finite(array, name)
+    own = white_level(array)
+    if own is not None and white is not None and own > white:
+        raise InputError(
+            f"{name}: its values reach {float(array.max()):g}, but the other images run from 0 to {white:g}. "
+            "Save them all on one scale."
+        )
+    image = _scaled(array, full_scale(array.dtype) or 1 if own is None else white or own)
     if image.ndim == 3 and image.shape[2] == 4:
         opacity = image[..., 3:]
         image = image[..., :3] * opacity + (1 - opacity) / 2
     return np.ascontiguousarray(image[..., 0]) if image.ndim == 3 and is_grey(image) else image
 
 
-def _scaled(array: Array, scale: int) -> Array:
+def _scaled(array: Array, scale: float) -> Array:
     if scale == 1:
         return _owned(array, np.float32)
     # A true division, so that the 8- and 16-bit forms of one picture give the same floats.
@@ -154,10 +173,6 @@ def _owned(array: Array, dtype: type) -> Array:
     return np.require(array, dtype, ["C_CONTIGUOUS", "WRITEABLE", "ALIGNED", "ENSUREARRAY"])
 
 
-def _require_finite(array: Array, name: str) -> tuple[float, float]:
-    if array.dtype.kind != "f":
-        return 0.0, 1.0
-    low, high = float(array.min()), float(array.max())
-    if not (np.isfinite(low) and np.isfinite(high)):
+def _require_finite(array: Array, name: str) -> None:
+    if array.dtype.kind == "f" and not (np.isfinite(array.min()) and np.isfinite(array.max())):
         raise InputError(f"{name}: holds NaN or infinity. Replace those values, for instance with 0.")
-    return low, high

@@ -20,9 +20,9 @@ from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError
 from edgegauge.core.files import PathLike, move_in, staging_in, write_whole
 from edgegauge.core.formatting import counted
+from edgegauge.io.folders import RECORD
 from edgegauge.io.sources import is_path, name_some
 
-RECORD = ".edgegauge.json"
 _RECORD_STAMP = {"format": "edgegauge-record", "format_version": 1}
 # With fewer of a PNG's levels than this, a map has lost more than it would in 8 bits.
 _FEWEST_LEVELS = 255
@@ -254,7 +254,8 @@ def encode_map(edges: Array, suffix: str, label: str) -> bytes:
     low, high = float(edges.min()), float(edges.max())
     if low < -_ROUNDING or high > 1 + _ROUNDING:
         raise InputError(
-            f"{label}: strengths run from {low:g} to {high:g}, but a PNG holds 0 to 1. Scale them, or pass --format npy."
+            f"{label}: strengths run from {low:g} to {high:g}, but a PNG holds 0 to 1. "
+            "Scale them, or pass --format npy."
         )
     return encode_png(np.rint(np.clip(edges, 0, 1) * 65535).astype(np.uint16))
 
@@ -269,10 +270,15 @@ def require_png_depth(highest: float, label: str) -> None:
 
 
 def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Path:
-    """Write a table whose text a spreadsheet will not run as a formula."""
+    """Write a table as `csv_text` gives it."""
+    return write_whole(path, csv_text(header, rows))
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    """A table whose text a spreadsheet will not run as a formula."""
     text = io.StringIO()
     csv.writer(text).writerows([_inert(cell) for cell in row] for row in (header, *rows))
-    return write_whole(path, text.getvalue())
+    return text.getvalue()
 
 
 def _inert(cell: Any) -> Any:

@@ -1,42 +1,50 @@
-"""Listing what the user gave (files, folders, arrays or batches) and pairing it by name."""
+"""What the user gave, not yet read: files, pages of a stack, shapes or arrays, each under a name."""
 
 import math
 import os
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
+from edgegauge.core.files import reading
+from edgegauge.core.pillow_images import is_pillow_image, pillow_pixels
+from edgegauge.io.decode import is_jpeg, likely_pixels, read_file
+from edgegauge.io.shapes import Shapes
+from edgegauge.io.tiff import Page, read_page
 
-from edgegauge.core.arrays import is_tensor
-from edgegauge.core.errors import InputError, refuse_all
-from edgegauge.io.decode import SUFFIXES, is_jpeg, likely_pixels
-
-Role = Literal["image", "edge map", "truth"]
+Role = Literal["image", "edge map", "truth", "mask"]
 _NAMES_SHOWN = 20
 
 
 @dataclass(frozen=True)
 class Source:
-    """One image, edge map or truth, not yet read."""
+    """One image, edge map, truth or mask."""
 
+    #: Its path from the folder that was given, without the extension.
     name: str
     #: What messages call it.
     label: str
-    #: A path, an array, or for a truth a sequence of either, one for each annotator.
+    #: A path, a `Page`, `Shapes` or an array; or for a truth a sequence of those, one for each annotator.
     content: Any
+    #: The part of its path that a pattern's wildcards matched.
+    matched: str = ""
+    #: The end of its name that numbers it in a stack, such as "_007".
+    page: str = ""
+
+    def parts(self) -> list[Any]:
+        """Its content, or each of its contents."""
+        if isinstance(self.content, dict):
+            return list(self.content.values())
+        return list(self.content) if isinstance(self.content, list | tuple) else [self.content]
 
     def paths(self) -> list[Path]:
         """The files behind it."""
-        parts = self.content if isinstance(self.content, list | tuple) else [self.content]
-        return [Path(part) for part in parts if is_path(part)]
+        return [path for part in self.parts() if (path := path_of(part))]
 
     def likely_pixels(self) -> int:
         """Its size, found without decoding it."""
-        return max(map(likely_pixels, self.paths()), default=math.prod(getattr(self.content, "shape", ())))
+        return max(map(_likely_pixels, self.parts()), default=0)
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,12 @@ class Listing:
     #: Whether the user chose its order.
     ordered: bool = False
     notes: list[str] = field(default_factory=list)
+    #: The folder or pattern that it came from.
+    origin: Path | None = None
+    #: The same folder with its subfolders too, where those were left out.
+    deeper: "Listing | None" = None
+    #: The classes that its LabelMe or COCO files name; None for other files.
+    labels: frozenset[str] | None = None
 
 
 def is_path(value: Any) -> bool:
@@ -59,56 +73,26 @@ def is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
-def list_sources(value: Any, role: Role) -> Listing:
-    """List images or edge maps."""
-    if is_path(value) or isinstance(value, Mapping):
-        return _list_named(value, role)
-    if _is_one_picture(value, role):
-        return Listing(role, [Source(role.replace(" ", "-"), role, value)], single=True, named=False)
-    return _list_sequence(value, role)
+def path_of(content: Any) -> Path | None:
+    """The file that some content is in, if any."""
+    if isinstance(content, Page | Shapes):
+        return content.path
+    return Path(content) if is_path(content) else None
 
 
-def list_annotated(value: Any) -> Listing:
-    """List truths, where a sequence holds one entry for each image."""
-    return (
-        _list_named(value, "truth") if is_path(value) or isinstance(value, Mapping) else _list_sequence(value, "truth")
-    )
+def is_lossy(content: Any) -> bool:
+    """Whether the content is a JPEG."""
+    return is_jpeg(Path(content)) if is_path(content) else is_pillow_image(content) and content.format == "JPEG"
 
 
-def list_truths(value: Any, partner: Listing) -> Listing:
-    """List truths. Beside a single partner, a sequence, or a folder of its name, is that image's annotators."""
-    name = partner.sources[0].name
-    if partner.single and not (is_path(value) or isinstance(value, Mapping)):
-        return Listing("truth", [Source(name, "truth", value)], single=True, named=False)
-    listing = list_annotated(value)
-    if partner.single and is_path(value) and _stem(Path(value).name) == name and Path(value).is_dir():
-        annotators = [path for source in listing.sources for path in source.paths()]
-        return Listing("truth", [Source(name, str(value), annotators)], single=True)
-    return listing
-
-
-def pair(listings: Sequence[Listing], subset: bool) -> tuple[list[tuple[Source, ...]], list[str]]:
-    """Line up the listings. Returns the rows, and under `subset` the names that were left out."""
-    if all(listing.single or listing.ordered for listing in listings):
-        if len({len(listing.sources) for listing in listings}) > 1:
-            counts = " and ".join(f"{len(listing.sources)} {listing.role}s" for listing in listings)
-            raise InputError(f"got {counts}. Give one of each for every image.")
-        return list(zip(*(listing.sources for listing in listings))), []
-    if len(listings) > 1 and not all(listing.named for listing in listings):
-        raise InputError("arrays have no names to pair with a folder's. Pass a dict by name, or lists of both.")
-    by_name = [{source.name: source for source in listing.sources} for listing in listings]
-    if any(len(names) < len(listing.sources) for names, listing in zip(by_name, listings)):
-        raise InputError("two listed files have one name, so they cannot be paired by name. Pass lists of both.")
-    wanted = by_name[0].keys() if listings[0].single else set().union(*by_name)
-    complete = sorted(name for name in wanted if all(name in names for names in by_name))
-    if not (subset and complete):
-        refuse_all(
-            f"no {listing.role} for {name_some(missing)}. Files pair by their names without the extension"
-            + (". Add them, or pass --subset to score the rest." if complete else ".")
-            for listing, names in zip(listings, by_name)
-            if (missing := sorted(wanted - names.keys()))
-        )
-    return [tuple(names[name] for names in by_name) for name in complete], sorted(wanted - set(complete))
+def load(content: Any, variables: tuple[str, ...] = (), *, indices: bool = False) -> Any:
+    """The pixels of a file, a page or a Pillow image, as `read_file` gives them. An array is returned as it is."""
+    if isinstance(content, Page):
+        with reading(content.path, "image"):
+            return read_page(content, indices)
+    if is_pillow_image(content):
+        return pillow_pixels(content, indices)
+    return read_file(Path(content), variables, indices=indices) if is_path(content) else content
 
 
 def name_some(names: Sequence[str], shown: int = _NAMES_SHOWN) -> str:
@@ -116,92 +100,16 @@ def name_some(names: Sequence[str], shown: int = _NAMES_SHOWN) -> str:
     return ", ".join(names[:shown]) + (f" and {len(names) - shown} more" if len(names) > shown else "")
 
 
-def _stem(name: str) -> str:
-    return unicodedata.normalize("NFC", name)
+def _likely_pixels(content: Any) -> int:
+    if isinstance(content, Page):
+        return content.pixels
+    return likely_pixels(Path(content)) if is_path(content) else math.prod(getattr(content, "shape", ()))
 
 
-def _list_named(value: Any, role: Role) -> Listing:
-    if isinstance(value, Mapping):
-        sources = [_source(str(name), content, role) for name, content in value.items()]
-        return Listing(role, _at_least_one(sources, role))
-    path = Path(value)
-    if path.is_dir():
-        return _list_folder(path, role)
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder")
-    return Listing(role, [Source(_stem(path.stem), str(path), path.absolute())], single=True)
+def __getattr__(name: str) -> Any:
+    # Until every caller imports these from where they now are.
+    from importlib import import_module
 
-
-def _source(name: str, content: Any, role: Role) -> Source:
-    # Absolute, because a worker on a cluster has a working folder of its own.
-    if is_path(content):
-        return Source(name, str(content), Path(content).absolute())
-    return Source(name, f"{role} {name}", content)
-
-
-def _list_sequence(value: Any, role: Role) -> Listing:
-    if not isinstance(value, Iterable):
-        raise InputError(f"{role}: expected an array, a path, or a sequence of them, found {type(value).__name__}")
-    items = list(value)
-    named = all(map(is_path, items))
-    names = [_stem(Path(item).stem) if named else str(position) for position, item in enumerate(items)]
-    sources = [_source(name, item, role) for name, item in zip(names, items)]
-    return Listing(role, _at_least_one(sources, role), named=named, ordered=True)
-
-
-def _at_least_one(sources: list[Source], role: Role) -> list[Source]:
-    if not sources:
-        raise InputError(f"no {role}s were given")
-    return sources
-
-
-def _is_one_picture(value: Any, role: Role) -> bool:
-    if isinstance(value, list | tuple):
-        if not value or is_path(value[0]) or hasattr(value[0], "shape"):
-            return bool(value) and np.ndim(value[0]) == 1
-        return np.ndim(value[0]) < 2 or (np.ndim(value[0]) == 2 and role == "image" and len(value[0][0]) == 3)
-    if not hasattr(value, "__array__"):
-        return False
-    shape = tuple(np.shape(value))
-    if len(shape) == 3 and shape[0] == 3 and shape[2] > 4 and role == "image":
-        if is_tensor(value):
-            return True
-        raise InputError(
-            f"image: shape {shape} could be three grey images or one with channels first. "
-            "Pass a list of images, or move the channels last."
-        )
-    return len(shape) < 3 or shape[:-2] in ((1,), (1, 1)) or (len(shape) == 3 and shape[2] in (1, 3, 4))
-
-
-def _readable_files(folder: Path) -> list[Path]:
-    try:
-        entries = sorted(folder.iterdir())
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}") from error
-    return [entry for entry in entries if not entry.name.startswith((".", "__MACOSX"))]
-
-
-def _list_folder(folder: Path, role: Role) -> Listing:
-    found: dict[str, list[Path]] = defaultdict(list)
-    annotators: dict[Path, list[Path]] = {}
-    for entry in _readable_files(folder):
-        if not entry.is_dir():
-            if entry.suffix.lower() in SUFFIXES:
-                found[_stem(entry.stem)].append(entry)
-        elif role == "truth" and (maps := [m for m in _readable_files(entry) if m.suffix.lower() in SUFFIXES]):
-            found[_stem(entry.name)].append(entry)
-            annotators[entry] = [path.absolute() for path in maps]
-    if not found:
-        raise InputError(f"{folder}: holds no {role} files. It should hold PNG, TIFF, BMP, PGM, JPEG, .npy or .mat.")
-    sources, shadowed, problems = [], [], []
-    for name, paths in sorted(found.items()):
-        lossless = [path for path in paths if not is_jpeg(path)]
-        if len(paths) > 1 and (len(lossless) != 1 or role == "image"):
-            problems.append(f"{folder}: {' and '.join(p.name for p in paths)} share a name. Rename or remove one.")
-        elif len(paths) > 1:
-            shadowed.append(lossless[0].name)
-        chosen = (lossless or paths)[0]
-        sources.append(Source(name, str(chosen), annotators.get(chosen, chosen.absolute())))
-    refuse_all(problems)
-    notes = [f"{name_some(shadowed, 3)}: the lossless file is used, not the JPEG beside it."] if shadowed else []
-    return Listing(role, sources, notes=notes)
+    if name in ("list_sources", "list_truths", "list_class_maps", "pair"):
+        return getattr(import_module(f"edgegauge.io.{'pairing' if name == 'pair' else 'listing'}"), name)
+    raise AttributeError(name)

@@ -1,18 +1,19 @@
 """Reading images and edge maps, and judging what only a whole folder of maps can tell."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from edgegauge.core.arrays import Array, as_image, as_plane, as_strength, full_scale, holds_only_0_and_1
 from edgegauge.core.errors import InputError
-from edgegauge.io.decode import is_jpeg, read_file
-from edgegauge.io.sources import Source, is_path
-from edgegauge.io.truths import region_boundaries
+from edgegauge.io.decoded import DecodedMaps
+from edgegauge.io.drawings import region_boundaries
+from edgegauge.io.sources import Source, is_lossy, load, path_of
 
 LOSSY = "JPEG is lossy, and its ripples count as edges. Save edge maps as PNG."
+# Resizing a map rings a little below zero, which hides no edge.
+_RINGING = 0.15
 
 
 @dataclass(frozen=True)
@@ -27,19 +28,26 @@ class Segmentations:
         return self.boundaries[0].shape
 
 
-def read_image(source: Source, notes: list[str]) -> Array:
-    """A photograph, from a file or an array."""
-    content = read_file(Path(source.content)) if is_path(source.content) else source.content
-    return as_image(content, source.label)
+@dataclass(frozen=True)
+class ImageReader:
+    """How to turn one argument's files or arrays into images."""
+
+    #: What floats and wide integers are divided by, the same for all; None leaves it to each image.
+    white: float | None = None
+
+    def __call__(self, source: Source, notes: list[str]) -> Array:
+        """Read one photograph."""
+        return as_image(load(source.content), source.label, self.white)
+
+
+read_image = ImageReader()
 
 
 def read_stored_map(source: Source, notes: list[str]) -> Array | Segmentations:
     """An edge map in the type and polarity that it was saved in."""
-    content: Any = source.content
-    if is_path(content):
-        if is_jpeg(Path(content)):
-            notes.append(LOSSY)
-        content = read_file(Path(content), ("ucm2", "segs"))
+    if is_lossy(source.content):
+        notes.append(LOSSY)
+    content: Any = load(source.content, ("ucm2", "segs"))
     if isinstance(content, dict) and "segs" in content:
         label_maps = content["segs"] if isinstance(content["segs"], list) else [content["segs"]]
         boundaries = [region_boundaries(as_plane(labels, source.label)) for labels in label_maps]
@@ -62,6 +70,15 @@ def require_reachable(threshold: float, highest: float, label: str) -> None:
         )
 
 
+def refuse_negative(lowest: float, highest: float, label: str) -> None:
+    """Refuse strengths of which a part would be lost, because every threshold is above zero."""
+    if lowest < -_RINGING * max(highest, 0):
+        raise InputError(
+            f"{label}: strengths run from {lowest:g} to {highest:g}, but no threshold reaches below 0. For logits, "
+            "apply a sigmoid; for a signed response, take its absolute value; otherwise subtract the least."
+        )
+
+
 def bright_share(stored: Array) -> float | None:
     """The share of pixels in the upper half of the map's own range; None for a constant map."""
     low, high = float(stored.min()), float(stored.max())
@@ -77,10 +94,24 @@ class MapReader:
     files_are_binary: bool = False
     #: Whether `segs` files are allowed.
     segmentations: bool = False
+    decoded: DecodedMaps = field(default_factory=DecodedMaps, compare=False)
 
     def __call__(self, source: Source, notes: list[str]) -> Array | Segmentations:
         """Read one map, adding to `notes`."""
-        return self.convert(read_stored_map(source, notes), source)
+        return self.convert(self.stored(source, notes), source)
+
+    def stored(self, source: Source, notes: list[str]) -> Array | Segmentations:
+        """The map as it was saved. A file is decoded only once."""
+        path = path_of(source.content)
+        if path is None or path.suffix.lower() == ".npy":
+            return read_stored_map(source, notes)
+        if (kept := self.decoded.find(source.content)) is not None:
+            notes.extend([LOSSY] * is_lossy(path))
+            return kept
+        stored = read_stored_map(source, notes)
+        if not isinstance(stored, Segmentations):
+            self.decoded.keep(source.content, stored)
+        return stored
 
     def convert(self, stored: Array | Segmentations, source: Source) -> Array | Segmentations:
         """Scale a stored map, and invert it if asked."""
@@ -88,7 +119,7 @@ class MapReader:
             if not self.segmentations:
                 raise InputError(f"{source.label}: holds segs, which only bench takes. Save one strength map.")
             return stored
-        is_file = is_path(source.content)
+        is_file = path_of(source.content) is not None
         binary = (self.files_are_binary or not is_file) and holds_only_0_and_1(stored)
         if self.invert:
             white = 1 if binary else full_scale(stored.dtype)

@@ -1,126 +1,228 @@
-"""Reading a truth as one boolean map for each annotator."""
+"""Reading a truth as one boolean map for each annotator, and masks of the pixels to ignore."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
-import cv2
 import numpy as np
 
-from edgegauge.core.arrays import Array, as_array, as_plane, as_strength, has_channels, is_grey, squeezed
+from edgegauge.core.arrays import Array, full_scale
 from edgegauge.core.errors import InputError, require_choice, require_number
-from edgegauge.io.decode import read_file
-from edgegauge.io.sources import Source, is_path
+from edgegauge.io.drawings import (
+    Drawing,
+    cut_jpeg,
+    is_filled,
+    is_photograph,
+    is_speckled,
+    read_drawings,
+    region_boundaries,
+    solid_pixels,
+)
+from edgegauge.io.labels import PHOTOGRAPH, picked_pixels, regions_of, void_of
+from edgegauge.io.shapes import Shapes, paint
+from edgegauge.io.sources import Source
 
+TruthKind = Literal["auto", "edges", "lines", "regions"]
 _NEAR = 0.05
-# A drawn line seldom fills this square; the inside of a filled region does.
-_FILLED_SIDE = 7
-_FILLED_SHARE = 0.15
+_FEW_CLASSES = 64
 BLACK_ON_WHITE = "the truth is drawn black on white, so the dark minority is taken as the edge."
+JPEG_MASK = "the truth is a JPEG, so it is cut halfway between black and white."
+
+
+class Marked(NamedTuple):
+    """What one annotator marked, before any thinning."""
+
+    edges: Array
+    #: Whether the edges are outlines or strokes, which are always thinned.
+    to_thin: bool
+    ignored: Array | None = None
 
 
 @dataclass(frozen=True)
 class TruthReader:
     """How to turn truth files or arrays into edges."""
 
-    #: "auto" refuses what looks like regions, "edges" insists, and "regions" takes their boundaries.
+    #: "auto" refuses filled masks, "edges" insists, "lines" takes centre lines, and "regions" takes boundaries.
     kind: str = "auto"
-    #: Cuts a soft truth: values from this share of full scale up are edge.
+    #: Cuts a soft truth: values from this share of `greatest` up are marked.
     threshold: float | None = None
+    ignore_value: float | None = None
+    labels: tuple[str, ...] = ()
+    #: The greatest value in all the truths; None where they cannot all be seen, as in a training loop.
+    greatest: float | None = None
 
     def __post_init__(self) -> None:
-        require_choice("the truth kind", self.kind, ["auto", "edges", "regions"])
+        require_choice("the truth kind", self.kind, ["auto", "edges", "lines", "regions"])
         if self.threshold is not None:
             require_number("the truth threshold", self.threshold, 0, 1, above=True)
+            if self.labels:
+                raise InputError(
+                    "--label picks classes, and --truth-threshold cuts soft values. Give only one of them."
+                )
+        if self.ignore_value is not None:
+            require_number("the value to ignore", self.ignore_value, -(2.0**63))
 
     def __call__(self, source: Source, notes: list[str]) -> list[Array]:
+        """Each annotator's edges, as drawn."""
+        return [marked.edges for marked in self.read(source, notes)]
+
+    def read(self, source: Source, notes: list[str]) -> list[Marked]:
         """Read one image's truth, adding to `notes`."""
-        masks = [self._edges(drawn, label, notes) for label, drawn in _annotators(source.content, source.label)]
-        if not masks:
+        annotators = [self._marked(drawn, notes) for drawn in self._drawings(source)]
+        if not annotators:
             raise InputError(f"{source.label}: has no annotators")
-        if len(shapes := {mask.shape for mask in masks}) > 1:
+        if len(shapes := {marked.edges.shape for marked in annotators}) > 1:
             sizes = " and ".join(f"{width} x {height}" for height, width in sorted(shapes))
             raise InputError(f"{source.label}: its annotators' maps differ in size: {sizes}")
-        return masks
+        return annotators
 
-    def _edges(self, drawn: Array, label: str, notes: list[str]) -> Array:
-        if self.threshold is not None:
-            strength = as_strength(drawn, label)
-            drawn = strength >= strength.dtype.type(self.threshold)
-        if self.kind == "regions":
-            return region_boundaries(_labels(drawn, label))
-        if has_channels(drawn) and not is_grey(drawn):
-            raise InputError(f"{label}: the truth is in colour. If the colours are regions, pass --truth-kind regions.")
-        mask = _binary(as_plane(drawn, label), label)
-        marked = np.count_nonzero(mask)
-        if marked > mask.size / 2 and _solid_pixels(mask, 2):
-            mask, marked = ~mask, mask.size - marked
+    def greatest_in(self, source: Source) -> float:
+        """The greatest value of one image's truth, less any that is ignored."""
+        drawings = (drawn for drawn in self._drawings(source) if isinstance(drawn, Drawing))
+        return max((float(self._ink(drawing)[0].max()) for drawing in drawings), default=0.0)
+
+    def _drawings(self, source: Source) -> list[Drawing | Shapes]:
+        return read_drawings(source.content, source.label, "Segmentation" if self.kind == "regions" else "Boundaries")
+
+    def _marked(self, drawn: Drawing | Shapes, notes: list[str]) -> Marked:
+        if isinstance(drawn, Shapes):
+            objects, lines, ignored = paint(drawn, self.labels, notes)
+            outlines = objects > 0 if self.kind == "lines" else region_boundaries(objects)
+            return Marked(outlines | lines, True, ignored if ignored.any() else None)
+        if drawn.lossy and self.threshold is None:
+            notes.append(JPEG_MASK)
+        if self.kind == "regions" or (self.kind == "auto" and self.threshold is None and _is_label_map(drawn)):
+            return self._outlined(drawn)
+        mask, ignored = self._drawn_pixels(drawn)
+        counted = mask.size - (0 if ignored is None else np.count_nonzero(ignored))
+        if np.count_nonzero(mask) > counted / 2 and solid_pixels(mask, 2):
+            mask = ~mask if ignored is None else ~mask & ~ignored
             notes.append(BLACK_ON_WHITE)
-        if self.kind == "auto" and _solid_pixels(mask, _FILLED_SIDE) > _FILLED_SHARE * marked:
+        if self.kind == "auto" and is_filled(mask):
             raise InputError(
-                f"{label}: the truth holds filled regions, not lines. Pass --truth-kind regions to take "
-                "their boundaries, or --truth-kind edges if they are very thick lines."
+                f"{drawn.label}: the truth holds filled regions, not lines. Pass --truth-kind regions to take their "
+                "boundaries, or --truth-kind lines to take the centre lines of wide strokes."
             )
-        return mask
+        return Marked(np.ascontiguousarray(mask), self.kind == "lines", ignored)
 
+    def _outlined(self, drawing: Drawing) -> Marked:
+        if self.threshold is None:
+            labels, ignored = regions_of(drawing, self.ignore_value, self.labels)
+        else:
+            mask, void = self._drawn_pixels(drawing)
+            cut = mask.astype(np.uint8) if void is None else np.where(void, 2, mask)
+            labels, ignored = regions_of(Drawing(drawing.label, cut), 2, ["1"])
+        return Marked(region_boundaries(labels), True, ignored)
 
-def region_boundaries(labels: Array) -> Array:
-    """Mark each pixel whose 2x2 block, with it at the top left, holds two labels."""
-    boundary = np.zeros(labels.shape, bool)
-    boundary[:, :-1] = labels[:, :-1] != labels[:, 1:]
-    boundary[:-1] |= labels[:-1] != labels[1:]
-    boundary[:-1, :-1] |= labels[:-1, :-1] != labels[1:, 1:]
-    return boundary
+    def _ink(self, drawing: Drawing) -> tuple[Array, Array | None]:
+        ink = drawing.ink()
+        void = None if drawing.lossy else void_of(drawing, self.ignore_value, self.labels)
+        return ink if void is None else np.where(void, ink.dtype.type(0), ink), void
 
+    def _drawn_pixels(self, drawing: Drawing) -> tuple[Array, Array | None]:
+        ink, void = self._ink(drawing)
+        if self.threshold is not None:
+            if drawing.pixels.ndim == 3 and is_photograph(drawing):
+                raise InputError(f"{drawing.label}: {PHOTOGRAPH}")
+            top = self.greatest if self.greatest is not None else _usual_top(float(ink.max()))
+            # The slack keeps 0.4 of 255 at 102, whichever way the product is rounded.
+            return (ink >= self.threshold * top * (1 - 1e-6)) & (ink > 0), void
+        if self.labels:
+            return picked_pixels(ink, self.labels, drawing.label), void
+        if drawing.lossy:
+            return cut_jpeg(drawing), void
+        if drawing.opacity is not None:
+            return ink > ink.max() / 2, void
+        if (mask := _two_levels(ink)) is None:
+            mask = self._several_levels(drawing, ink)
+        return mask, void
 
-def _annotators(content: Any, label: str) -> list[tuple[str, Array]]:
-    if is_path(content):
-        label, content = str(content), read_file(Path(content), ("groundTruth",))
-        if isinstance(content, dict):
-            content = _bsds_boundaries(content["groundTruth"], label)
-    if isinstance(content, list | tuple) and (not content or is_path(content[0]) or np.ndim(content[0]) > 1):
-        return [annotator for part in content for annotator in _annotators(part, label)]
-    array = squeezed(as_array(content, label))
-    if array.ndim > 3 or (array.ndim == 3 and not has_channels(array)):
-        return _annotators(list(array), label)
-    return [(label, array)]
-
-
-def _bsds_boundaries(annotations: Any, label: str) -> Any:
-    if isinstance(annotations, list):
-        return [_bsds_boundaries(annotation, label) for annotation in annotations]
-    if isinstance(annotations, dict):
-        if "Boundaries" not in annotations:
-            raise InputError(f"{label}: groundTruth has the fields {', '.join(annotations)}, but no Boundaries")
-        return annotations["Boundaries"]
-    return annotations
-
-
-def _labels(drawn: Array, label: str) -> Array:
-    if has_channels(drawn) and drawn.dtype.kind in "iu":
-        return drawn.astype(np.int64) @ (1 << 16 * np.arange(drawn.shape[2]))
-    labels = as_plane(drawn, label)
-    if labels.dtype.kind == "f" and (labels != np.round(labels)).any():
-        raise InputError(f"{label}: region labels are whole numbers. For a soft mask, add --truth-threshold.")
-    return labels
-
-
-def _binary(plane: Array, label: str) -> Array:
-    if plane.dtype != bool:
-        top = float(plane.max())
-        low, high = (_NEAR * top, (1 - _NEAR) * top)
-        if plane.dtype.kind != "f":
-            low, high = int(low), int(np.ceil(high))
-        marked = plane > low
-        if float(plane.min()) < -_NEAR * top or np.count_nonzero(marked) > np.count_nonzero(plane >= high):
+    def _several_levels(self, drawing: Drawing, ink: Array) -> Array:
+        """Lines of several colours or classes are all edges. For anything else, say which option reads it rightly."""
+        label, marked = drawing.label, ink != 0
+        if is_photograph(replace(drawing, pixels=ink) if drawing.pixels.ndim == 2 else drawing):
+            raise InputError(f"{label}: {PHOTOGRAPH}")
+        background = np.median(ink[:: len(ink) // 64 | 1]) if marked.mean() > 0.5 else 0
+        filled = is_filled(abs(ink.astype(float) - background) > float(np.ptp(ink)) / 2) or (
+            not is_speckled(ink) and is_filled(ink != background, 5)
+        )
+        classes = drawing.palette or _holds_classes(drawing, ink[marked])
+        if classes and (self.kind == "lines" or (not filled and (drawing.palette or drawing.pixels.ndim == 3))):
+            return marked
+        found = f"{label}: the truth has {len(np.unique(drawing.labels()))} levels, not just edge and background."
+        if filled and not is_speckled(drawing.labels()):
+            raise InputError(f"{found} They look like region labels: pass --truth-kind regions.")
+        if filled:
             raise InputError(
-                f"{label}: the truth has {len(np.unique(plane))} levels, not just edge and background. Pass "
-                "--truth-threshold (such as 0.5) for soft lines, or --truth-kind regions for region labels."
+                f"{found} It looks like a mask with soft rims: pass --truth-threshold 0.5, with --truth-kind regions "
+                "for its outline or --truth-kind lines for its centre lines."
             )
-        plane = marked
-    return np.ascontiguousarray(plane)
+        raise InputError(
+            f"{found} For soft lines, pass --truth-threshold (such as 0.5)."
+            + " If the levels are classes of line, pass --truth-kind lines." * classes
+            + " If it is an average of annotators, give each one's map instead: cutting the average is not the "
+            "published protocol, and scores far lower. For region labels, pass --truth-kind regions."
+        )
 
 
-def _solid_pixels(mask: Array, side: int) -> int:
-    square = np.ones((side, side), np.uint8)
-    return cv2.countNonZero(cv2.erode(mask.view(np.uint8), square, borderType=cv2.BORDER_CONSTANT, borderValue=0))
+def _is_label_map(drawing: Drawing) -> bool:
+    """Whether a palette holds objects, and not lines drawn in colour."""
+    if not drawing.palette:
+        return False
+    counts = np.bincount(drawing.pixels.ravel())
+    marked = drawing.pixels != counts.argmax()
+    return is_filled(marked) or (np.count_nonzero(counts) > 2 and is_filled(marked, 4))
+
+
+def _holds_classes(drawing: Drawing, values: Array) -> bool:
+    """Whether marked values are small class numbers, a bit for each class, or strong colours; and not shades."""
+    if drawing.pixels.ndim == 3:
+        colours = drawing.pixels[drawing.ink() > 0]
+        return bool(values.min() >= values.max() / 4) or _mostly_bits(colours[colours > 0])
+    whole = values.min() > 0 and (values == np.round(values)).all()
+    return bool(whole and (values.max() < _FEW_CLASSES or _mostly_bits(values)))
+
+
+def _mostly_bits(values: Array) -> bool:
+    numbers = values.astype(np.int64)
+    return bool(numbers.max() != 255 and ((numbers & (numbers - 1) == 0) & (numbers > 0)).mean() > 0.4)
+
+
+def _two_levels(ink: Array) -> Array | None:
+    """The brighter pixels, if all are near one of two values."""
+    if ink.dtype == bool:
+        return ink
+    bottom, top = float(ink.min()), float(ink.max())
+    if bottom == top:
+        return ink > 0
+    low, high = bottom + _NEAR * (top - bottom), top - _NEAR * (top - bottom)
+    if ink.dtype.kind != "f":
+        low, high = int(np.floor(low)), int(np.ceil(high))
+    marked = ink > low
+    return marked if np.count_nonzero(marked) == np.count_nonzero(ink >= high) else None
+
+
+def _usual_top(greatest: float) -> float:
+    """The top of the scale that one truth is likely to be on."""
+    if 1 < greatest < 16:
+        return greatest
+    return next((top for top in (1, 255, 65535) if greatest <= top), greatest)
+
+
+def read_mask(source: Source, notes: list[str]) -> Array:
+    """The white pixels of a mask; or in a LabelMe or COCO file, the pixels inside any shape."""
+    drawn, *others = read_drawings(source.content, source.label)
+    if others:
+        raise InputError(f"{source.label}: holds {len(others) + 1} masks for one image. Give one.")
+    if isinstance(drawn, Shapes):
+        objects, _, ignored = paint(drawn, (), notes)
+        return (objects > 0) | ignored
+    if drawn.lossy:
+        return cut_jpeg(drawn)
+    shade = drawn.pixels.max(axis=2) if drawn.pixels.ndim == 3 and drawn.opacity is None else drawn.ink()
+    top = float(shade.max())
+    soft_rims = top > (full_scale(shade.dtype) or np.inf) / 2 and not is_filled(
+        (shade > top / 4) & (shade < top * 0.75), 5
+    )
+    if not soft_rims and _two_levels(shade) is None:
+        raise InputError(f"{source.label}: a mask is black and white, but this has {len(np.unique(shade))} levels.")
+    return shade > top / 2

@@ -169,19 +169,12 @@ def test_integer_maps_of_0_and_1_are_binary_only_if_all_are(figure, folders):
     assert eg.score(*folders).per_image[0].best_threshold == pytest.approx(1 / 255)
 
 
-def test_score_thins_a_thick_truth_and_bench_does_not():
-    line = eg.scene("step").truth
-    thick = line | np.roll(line, 1, 1) | np.roll(line, -1, 1)
-    assert eg.score(line, thick).detection == 1
-    assert eg.bench(line, thick).recall == pytest.approx(1 / 3)
-
-
 def test_regions(figure):
     mask, boundary = np.zeros((2, 60, 80), np.uint8)
     mask[10:40, 20:50] = 1
     boundary[9:40, 19:50] = 1
     boundary[10:39, 20:49] = 0
-    with pytest.raises(eg.InputError, match="--truth-kind regions"):
+    with pytest.raises(eg.InputError, match='truth_kind="regions"'):
         figure(boundary, mask)
     for regions in (mask, mask * 7 + 3, np.dstack([mask, 0 * mask, 1 - mask])):
         assert figure(boundary, regions, truth_kind="regions") == figure(boundary, boundary)
@@ -189,7 +182,7 @@ def test_regions(figure):
 
 def test_soft_truth(figure, clean):
     soft = np.where(TRUTH, 0.6, 0.0) + EDGES / 1000
-    with pytest.raises(eg.InputError, match="--truth-threshold"):
+    with pytest.raises(eg.InputError, match="truth_threshold"):
         figure(EDGES, soft)
     assert figure(EDGES, soft, truth_threshold=0.5) == clean
 
@@ -240,7 +233,6 @@ REFUSED = [
     ("a.png", lambda path: save(path, EDGES[1:]), "80 x 59 but .* 80 x 60. Nothing is ever resized"),
     ("a.png", lambda path: save(path, np.dstack([EDGES, EDGES, 0 * EDGES])), "true colour"),
     ("a.png", lambda path: save(path, np.dstack([EDGES] * 4)), "transparent"),
-    ("a.tif", lambda path: cv2.imwritemulti(str(path), [EDGES, EDGES]), "multi-page"),
     ("a.mat", lambda path: savemat(path, {"first": EDGES, "second": EDGES}), "first .* second"),
     ("a.npy", lambda path: np.save(path, np.where(TRUTH, np.nan, 0)), "NaN"),
     ("a.npy", lambda path: np.save(path, np.where(TRUTH, np.inf, 0)), "infinity"),
@@ -292,11 +284,11 @@ def test_bench_alone_needs_the_unit_range(edges, remedy):
 
 def test_bench_refuses_thick_or_weak_maps_unless_told():
     thick = eg.detect(SCENE.image, "sobel:sigma=1") * 2
-    with pytest.raises(eg.InputError, match=r"--nms.*--no-nms"):
+    with pytest.raises(eg.InputError, match=r"nms=True.*nms=False"):
         eg.bench(thick, TRUTH)
     assert eg.bench(thick, TRUTH, nms=True).nms == "hed"
     assert eg.bench(thick, TRUTH, nms=False).nms is None
-    with pytest.raises(eg.InputError, match="--thresholds quantiles"):
+    with pytest.raises(eg.InputError, match="quantiles"):
         eg.bench(EDGES.astype(np.uint16), TRUTH)
     assert eg.bench(EDGES.astype(np.uint16), TRUTH, thresholds=99).ods == 0
     assert eg.bench(EDGES.astype(np.uint16), TRUTH, thresholds="quantiles").ods == pytest.approx(
@@ -338,13 +330,9 @@ def test_outputs_never_replace_inputs(cli, folders):
     assert np.array_equal(load(folders[0] / "a.png"), EDGES)
 
 
-@pytest.mark.parametrize(
-    ("image", "message"),
-    [(EDGES * 1.0, "white level"), (EDGES.astype(np.int32), "no known scale"), (np.zeros((3, 9, 9)), "channels")],
-)
-def test_images_of_unknown_scale_or_layout_are_refused(image, message):
-    with pytest.raises(eg.InputError, match=message):
-        eg.detect(image, "sobel")
+def test_an_image_of_unknown_layout_is_refused():
+    with pytest.raises(eg.InputError, match="channels"):
+        eg.detect(np.zeros((3, 9, 9)), "sobel")
 
 
 def test_colour_files_are_read_as_rgb(tmp_path):

@@ -87,10 +87,30 @@ class Run(Output):
 @dataclass(frozen=True)
 class TruthOptions:
     truth_kind: Annotated[
-        Literal["auto", "edges", "regions"],
-        Parameter(help="regions takes the boundaries of labels or filled masks; edges insists on thick lines."),
+        Literal["auto", "edges", "lines", "regions"],
+        Parameter(
+            help="lines takes the centre lines of wide strokes; regions takes the boundaries of labels or filled "
+            "masks; edges insists on the truth as it is drawn."
+        ),
     ] = "auto"
-    truth_threshold: Annotated[float | None, Parameter(help="Cut a soft truth at this share of full scale.")] = None
+    truth_threshold: Annotated[
+        float | None, Parameter(help="Cut a soft truth at this share of the greatest value in its folder.")
+    ] = None
+    ignore: Annotated[
+        Path | None, Parameter(help="Masks whose white pixels count for nothing: one for all images, or a folder.")
+    ] = None
+    within: Annotated[Path | None, Parameter(help="Masks whose white pixels alone count, such as a field of view.")] = (
+        None
+    )
+    ignore_value: Annotated[
+        float | None,
+        Parameter(allow_leading_hyphen=True, help="The value in the truth that means ignore, such as 255."),
+    ] = None
+    label: Annotated[
+        list[str] | None,
+        Parameter(help="A class to keep: a name in LabelMe or COCO, or a number in label images. Repeat it for more."),
+    ] = None
+    pairs: Pairs = None
     subset: Annotated[bool, Parameter(help="Use the files that have a partner, and leave out the rest.")] = False
 
 
@@ -115,11 +135,6 @@ class ScoreOptions:
     noisiness: Annotated[
         Literal["distance", "count"], Parameter(help="Weigh noise pixels by nearness to the truth, or count them.")
     ] = "distance"
-
-    def __post_init__(self) -> None:
-        # Until every verb takes `reach_px`.
-        if self.reach_px is None:
-            object.__delattr__(self, "reach_px")
 
 
 def named_paths(option: str, entries: Sequence[str] | None) -> dict[str, Path]:

@@ -8,14 +8,19 @@ import numpy as np
 
 from edgegauge.core.arrays import Array, holds_only_0_and_1
 from edgegauge.core.errors import InputError
-from edgegauge.core.parallel import map_in_order
-from edgegauge.datasets.dataset import Dataset, bytes_for
-from edgegauge.io.maps import MapReader, Segmentations, bright_share, read_stored_map
-from edgegauge.io.sources import Source, is_path
+from edgegauge.core.parallel import map_in_order, memory_budget
+from edgegauge.datasets.dataset import Dataset
+from edgegauge.datasets.example import bytes_for
+from edgegauge.io.decoded import DecodedMaps
+from edgegauge.io.maps import MapReader, Segmentations, bright_share, refuse_negative
+from edgegauge.io.sources import Source, path_of
 from edgegauge.ops.quantiles import StrengthSample
 
 # Uniform noise is half bright, and an inverted edge map far more.
 _INVERTED_SHARE = 0.6
+# Under this, maps are plainly bright on dark, and --invert was meant for another folder.
+_UPRIGHT_SHARE = 0.4
+_MOST_KEPT_BYTES = 2e9
 # Suppressed maps measure under 0.01, and raw gradients or network outputs over 0.2.
 _THICK = 0.05
 
@@ -56,6 +61,8 @@ class Survey:
     binary_files: int = 0
     #: The number of label maps in each `segs` file, with 0 for a strength map.
     layers: frozenset[int] = frozenset()
+    #: Whether the maps were flipped from dark on white.
+    inverted: bool = False
 
     @classmethod
     def of(cls, strength: Array, label: str, sampled: bool = True) -> "Survey":
@@ -75,6 +82,7 @@ class Survey:
             self.integer_files + other.integer_files,
             self.binary_files + other.binary_files,
             self.layers | other.layers,
+            self.inverted or other.inverted,
         )
 
     @property
@@ -93,56 +101,69 @@ def _thickness(strength: Array, low: float, high: float) -> float | None:
 
 
 def survey_maps(
-    dataset: Dataset, invert: bool | None, *, segmentations: bool = False, sampled: bool = True
+    dataset: Dataset, invert: bool | None, *, segmentations: bool = False, sampled: bool = True, signed: bool = False
 ) -> tuple[Dataset, list[Survey]]:
-    """Look through each set of maps. Returns the data set that reads them rightly, and their surveys."""
+    """Look through each set of maps. Returns the data set that reads them rightly, and their surveys.
+
+    With `invert`, each set that is dark on white is flipped. Negative strengths are refused unless `signed`.
+    """
     readers, surveys = list(dataset.readers), []
+    # A temporary folder may be held in memory.
+    decoded = DecodedMaps(min(memory_budget() / 4, _MOST_KEPT_BYTES) if any(dataset.paths()) else 0)
     for column in dataset.map_columns:
-        readers[column], survey = _survey_column(dataset, column, invert, segmentations, sampled)
+        reader = MapReader(segmentations=segmentations, decoded=decoded)
+        readers[column], survey = _survey_column(dataset, column, reader, invert, sampled)
+        if not signed:
+            refuse_negative(survey.lowest, survey.highest, dataset.describe(column))
         surveys.append(survey)
-    return replace(dataset, readers=readers), surveys
+    settings = {**dataset.settings, "invert": any(survey.inverted for survey in surveys)}
+    return replace(dataset, readers=readers, settings=settings), surveys
 
 
 def _survey_column(
-    dataset: Dataset, column: int, invert: bool | None, segmentations: bool, sampled: bool
+    dataset: Dataset, column: int, reader: MapReader, invert: bool | None, sampled: bool
 ) -> tuple[MapReader, Survey]:
-    sources = [row[column] for row in dataset.rows]
-    reader = MapReader(bool(invert), segmentations=segmentations)
-    try:
-        survey = _survey_with(reader, sampled, sources, dataset)
-        if survey.binary_files == survey.integer_files > 0:
-            reader = replace(reader, files_are_binary=True)
-            survey = _survey_with(reader, sampled, sources, dataset)
-    except InputError:
-        replace(dataset, readers=[reader if isinstance(r, MapReader) else r for r in dataset.readers]).check()
-        raise
+    """Survey the maps as they are stored, and again if they prove to be binary or dark on white."""
+    survey = _survey_with(reader, sampled and not invert, dataset, column)
     if invert is None and survey.brightness.exceeds(_INVERTED_SHARE):
         raise InputError(
             f"{dataset.describe(column)}: the edges look dark on white. "
             "Pass --invert to flip them, or --no-invert to score them as they are."
         )
-    return reader, survey
+    flip = bool(invert) and (survey.brightness.exceeds(_UPRIGHT_SHARE) or _is_blank_paper(survey))
+    if invert and not flip:
+        dataset.general_notes.append(f"{dataset.describe(column)}: the edges are bright on dark, so are not flipped.")
+    binary = survey.binary_files == survey.integer_files > 0
+    if invert or binary:
+        reader = replace(reader, invert=flip, files_are_binary=binary)
+        survey = _survey_with(reader, sampled, dataset, column)
+    return reader, replace(survey, inverted=flip)
 
 
-def _survey_with(reader: MapReader, sampled: bool, sources: list[Source], dataset: Dataset) -> Survey:
-    task = partial(_look, reader, sampled)
-    return sum(
-        map_in_order(task, sources, dataset.executor, "Reading maps", lambda source: bytes_for((source,))), Survey()
-    )
+def _is_blank_paper(survey: Survey) -> bool:
+    return not survey.brightness.voters and survey.highest > 0
+
+
+def _survey_with(reader: MapReader, sampled: bool, dataset: Dataset, column: int) -> Survey:
+    task, sources = partial(_look, reader, sampled), [row[column] for row in dataset.rows]
+    try:
+        found = map_in_order(task, sources, dataset.executor, "Reading maps", lambda source: bytes_for((source,)))
+        return sum(found, Survey())
+    except InputError:
+        # The other sets of maps may be the other way up.
+        plain = replace(reader, invert=False)
+        readers = [plain if isinstance(other, MapReader) else other for other in dataset.readers]
+        replace(dataset, readers=[*readers[:column], reader, *readers[column + 1 :]]).check()
+        raise
 
 
 def _look(reader: MapReader, sampled: bool, source: Source) -> Survey:
-    stored = read_stored_map(source, [])
+    stored = reader.stored(source, [])
     strength = reader.convert(stored, source)
     if isinstance(strength, Segmentations):
         return Survey(layers=frozenset({len(strength.boundaries)}))
     assert not isinstance(stored, Segmentations)
-    survey = Survey.of(strength, source.label, sampled)
-    if not is_path(source.content):
+    survey = replace(Survey.of(strength, source.label, sampled), brightness=Vote.of(bright_share(stored)))
+    if path_of(source.content) is None:
         return survey
-    return replace(
-        survey,
-        brightness=Vote.of(bright_share(stored)),
-        integer_files=int(stored.dtype.kind != "f"),
-        binary_files=int(holds_only_0_and_1(stored)),
-    )
+    return replace(survey, integer_files=int(stored.dtype.kind != "f"), binary_files=int(holds_only_0_and_1(stored)))

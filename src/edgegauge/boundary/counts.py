@@ -1,14 +1,15 @@
 """The protocol for one image: threshold, thin, match against each annotator, count."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
-import cv2
 import numpy as np
 
-from edgegauge.boundary.matching import match, window
+from edgegauge.boundary.cores import Cores
+from edgegauge.boundary.matching import Matching
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice, require_number
 from edgegauge.ops.levels import padded_levels
@@ -19,6 +20,8 @@ from edgegauge.ops.thinning import thin_planes
 #: The columns of a table of counts: cntR, sumR, cntP and sumP in the reference's files.
 RECALLED, TRUE, CORRECT, DETECTED = range(4)
 MAX_RADIUS_PX = 256
+# True pixels times the radius, from which one image takes long enough to share among threads.
+_WORTH_SHARING = 200_000
 
 ProtocolName = Literal["bsds500", "nyud", "multicue", "biped", "uded", "crisp"]
 
@@ -99,50 +102,73 @@ def even_thresholds(count: int) -> Array:
 class Boundaries:
     """One image's truths, packed for matching any number of maps.
 
-    Detections in `ignored` count for nothing. They are dropped after thinning, so that the cut makes no new lines.
+    Detections in `ignored` count for nothing, and nor do those in `interior` that are beyond the radius of the truth.
+    Both are dropped after thinning, so that the cut makes no new lines.
     """
 
-    def __init__(self, truths: Sequence[Array], protocol: Protocol, ignored: Array | None = None) -> None:
+    def __init__(
+        self, truths: Sequence[Array], protocol: Protocol, ignored: Array | None = None, interior: Array | None = None
+    ) -> None:
         self.protocol = protocol
         self.shape = truths[0].shape
         self.radius_px = protocol.radius_px(self.shape)
-        reach = max(int(self.radius_px), 1)
-        self._packing = Packing(self.shape[0], self.shape[1], reach)
-        square = np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)
-        self._truths = [self._packing.pack(truth) for truth in truths]
-        self._near = [self._packing.pack(cv2.dilate(truth.view(np.uint8), square)) for truth in truths]
-        self._counted = None if ignored is None else ~self._packing.pack(ignored)
+        self._packing = packing = Packing(self.shape[0], self.shape[1], max(int(self.radius_px), 1))
+        self._truths = [plane for plane in map(packing.pack, truths) if plane.any()]
+        self._true_pixels = sum(int(_pixels(truth)) for truth in self._truths)
+        self._near = [packing.within(truth, self.radius_px) for truth in self._truths]
+        self._dropped = None if ignored is None else packing.pack(ignored)
+        if interior is not None:
+            beyond = packing.pack(interior) & ~np.bitwise_or.reduce(np.array(self._near, np.uint64))
+            self._dropped = beyond if self._dropped is None else beyond | self._dropped
 
-    def count(self, strength: Array, thresholds: Array) -> Array:
+    def count(self, strength: Array, thresholds: Array, cores: Cores | None = None) -> Array:
         """The (thresholds, 4) counts of a strength map at ascending thresholds."""
         planes, plane_of = self._packing.pack_levels(padded_levels(strength, thresholds), len(thresholds))
-        return self._count_planes(planes)[0][plane_of]
+        return self._count_planes(planes, cores)[plane_of]
 
-    def count_binary(self, maps: Sequence[Array]) -> Array:
+    def count_binary(self, maps: Sequence[Array], cores: Cores | None = None) -> Array:
         """The (maps, 4) counts of boolean maps."""
-        return self._count_planes(np.array([self._packing.pack(mask) for mask in maps]))[0]
+        return self._count_planes(np.array([self._packing.pack(mask) for mask in maps]), cores)
+
+    def outcomes(self, maps: Iterable[Array]) -> Callable[[int], tuple[Array, Array, Array]]:
+        """For each boolean map, by its position: its matched and false pixels, and the true pixels missed."""
+        planes = np.array([self._packing.pack(mask) for mask in maps])
+        self._thin(planes)
+        used, missed = np.zeros((2, *planes.shape), planes.dtype)
+        for start in self._matchings(planes):
+            start().follow(planes, used, missed)
+        unpack = self._packing.unpack
+        return lambda index: (unpack(used[index]), unpack(planes[index] & ~used[index]), unpack(missed[index]))
 
     def outcome(self, detected: Array) -> tuple[Array, Array, Array]:
-        """Boolean maps of one detection's matched and false pixels, and of the true pixels missed."""
-        planes = self._packing.pack(detected)[None]
-        _, used, missed = self._count_planes(planes)
-        return tuple(map(self._packing.unpack, (used[0], planes[0] & ~used[0], missed)))  # type: ignore[return-value]
+        """The same for one map."""
+        return self.outcomes([detected])(0)
 
-    def _count_planes(self, planes: Array) -> tuple[Array, Array, Array]:
+    def _count_planes(self, planes: Array, cores: Cores | None) -> Array:
+        # One annotator's pairs are as many as the detected pixels that they use.
+        used = np.zeros_like(planes) if len(self._truths) > 1 else None
+        if cores and self._true_pixels * self.radius_px >= _WORTH_SHARING:
+            cores.each(self._thin, planes[:, None])
+            pairs = cores.follow(self._matchings(planes), planes, used)
+        else:
+            self._thin(planes)
+            pairs = sum((start().follow(planes, used) for start in self._matchings(planes)), np.zeros(len(planes), int))
+        correct = pairs if used is None else _pixels(used)
+        return np.column_stack([pairs, np.full_like(pairs, self._true_pixels), correct, _pixels(planes)])
+
+    def _thin(self, planes: Array) -> None:
         if self.protocol.thinning:
             thin_planes(planes, self._packing)
-        if self._counted is not None:
-            planes &= self._counted
-        disc = window(self.radius_px, self._packing.stride)
-        used, missed = np.zeros_like(planes), np.zeros_like(planes[0])
-        counts = np.zeros((len(planes), 4), np.int64)
-        for truth, near in zip(self._truths, self._near):
-            matches = match(planes, truth, near, disc, used)
-            counts[:, RECALLED] += matches.pairs
-            counts[:, TRUE] += _pixels(truth)
-            missed |= truth & ~matches.recalled
-        counts[:, CORRECT], counts[:, DETECTED] = _pixels(used), _pixels(planes)
-        return counts, used, missed
+        if self._dropped is not None:
+            planes &= ~self._dropped
+
+    def _matchings(self, planes: Array) -> list[Callable[[], Matching]]:
+        """For each annotator, a way to start a matching. Each takes memory, so it starts only when it is needed."""
+        detected = np.bitwise_or.reduce(planes) if self._truths else planes[0]
+        return [
+            partial(Matching, truth, near & detected, self._packing, self.radius_px)
+            for truth, near in zip(self._truths, self._near)
+        ]
 
 
 def _pixels(planes: Array) -> Array:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from edgegauge.boundary.cores import Cores
 from edgegauge.boundary.counts import Boundaries, Protocol, even_thresholds
 from edgegauge.boundary.result import BenchResult
 from edgegauge.core.arrays import Array
@@ -49,12 +51,12 @@ class BenchPlan:
     recipe: Recipe | None = None
     crispness: bool = False
 
-    def count(self, name: str, edges: Array | Segmentations, truth: Boundaries) -> Counted:
+    def count(self, name: str, edges: Array | Segmentations, truth: Boundaries, cores: Cores | None = None) -> Counted:
         """Count one map."""
         if isinstance(edges, Segmentations):
-            return Counted(name, truth.count_binary(edges.boundaries), truth.radius_px)
+            return Counted(name, truth.count_binary(edges.boundaries, cores), truth.radius_px)
         crispness = suppression.crispness(edges) if self.crispness else None
-        counts = truth.count(self.recipe(edges) if self.recipe else edges, self.thresholds)
+        counts = truth.count(self.recipe(edges) if self.recipe else edges, self.thresholds, cores)
         # Smoothing gives a binary map several levels, which are no curve of its own.
         binary = self.recipe is not None and not ((edges > 0) & (edges < edges.max())).any()
         counts = counts.astype(np.int32) if counts.max() < 2**31 else counts
@@ -68,10 +70,14 @@ class BenchPlan:
 
     def layer(self, name: str, edges: Array | Segmentations, truth: Boundaries, stops: Stops) -> Layer:
         """The matched, false and missed pixels of one map, for a report."""
+        thresholds = stops.thresholds[::-1].tolist()
         if isinstance(edges, Segmentations):
-            return Layer.of_outcomes(name, stops, lambda number: truth.outcome(edges.boundaries[int(number) - 1]))
-        thin = self.recipe(edges) if self.recipe else edges
-        return Layer.of_outcomes(name, stops, lambda threshold: truth.outcome(at_threshold(thin, threshold)))
+            outcome = truth.outcomes(edges.boundaries[int(number) - 1] for number in thresholds)
+        else:
+            outcome = truth.outcomes(
+                map(partial(at_threshold, self.recipe(edges) if self.recipe else edges), thresholds)
+            )
+        return Layer.of_outcomes(name, stops, lambda threshold: outcome(thresholds.index(threshold)))
 
     def result(self, counted: Sequence[Counted], **details: Any) -> BenchResult:
         """Gather the images' counts."""

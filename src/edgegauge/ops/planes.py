@@ -5,11 +5,14 @@ below. So any neighbour within reach is the whole stream shifted by a fixed amou
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from edgegauge.core.arrays import Array
 from edgegauge.core.kernel import kernel, unsigned
+
+_ONE, _LAST_BIT = unsigned(1), unsigned(63)
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,26 @@ class Packing:
         _fill_planes(padded_levels, plane_of, self.stride, self.margin, planes)
         return planes, plane_of[1:]
 
+    def within(self, plane: Array, radius_px: float) -> Array:
+        """The plane of all that is within a radius, which is under `reach` + 1, of a plane's pixels."""
+        steps = np.arange(-self.reach, self.reach + 1)
+        half_widths = np.count_nonzero(np.hypot(steps[:, None], steps) <= radius_px, axis=1) // 2
+        rows = abs(steps) <= radius_px
+        near = np.zeros_like(plane)
+        _spread(steps[rows] * self.stride, half_widths[rows], plane.copy(), near)
+        return near & self._inside
+
+    @cached_property
+    def _inside(self) -> Array:
+        return self.pack(np.ones((self.height, self.width), bool))
+
     def _bytes(self, plane: Array) -> Array:
         return plane.view(np.uint8).reshape(-1, 8 * self.stride)[self.margin : -self.margin]
 
 
 @kernel
 def _number_planes(levels: Array, plane_of: Array) -> int:
+    """Fill `plane_of`, which starts as zeros, with how many of the levels that occur are at least each level."""
     for level in levels:
         plane_of[level] = 1
     for level in range(len(plane_of) - 2, 0, -1):
@@ -72,6 +89,7 @@ def _number_planes(levels: Array, plane_of: Array) -> int:
 
 @kernel
 def _fill_planes(levels: Array, plane_of: Array, stride: int, margin: int, planes: Array) -> None:
+    """Set each pixel in the blank `planes`: first in that of its own level, then in every denser one."""
     for y in range(levels.shape[0] - 2):
         row = levels[y + 1, 1:]
         for x in range(len(row) - 1):
@@ -82,3 +100,22 @@ def _fill_planes(levels: Array, plane_of: Array, stride: int, margin: int, plane
         sparser, denser = planes[index - 1], planes[index]
         for word in range(len(denser)):
             denser[word] |= sparser[word]
+
+
+@kernel
+def _spread(row_offsets: Array, half_widths: Array, widened: Array, near: Array) -> None:
+    """Add to `near` a copy of the plane for each row of a disc, moved to that row and widened to its width.
+
+    `widened` starts as the plane, and grows by a pixel each way for each half width in turn.
+    """
+    for half_width in range(half_widths[len(half_widths) // 2] + 1):
+        for row in range(len(row_offsets)):
+            if half_widths[row] == half_width:
+                moved, out = widened[max(-row_offsets[row], 0) :], near[max(row_offsets[row], 0) :]
+                for word in range(min(len(moved), len(out))):
+                    out[word] |= moved[word]
+        before = unsigned(0)
+        for word in range(len(widened) - 1):
+            bits, after = widened[word], widened[word + 1]
+            widened[word] = bits | bits << _ONE | bits >> _ONE | before >> _LAST_BIT | after << _LAST_BIT
+            before = bits

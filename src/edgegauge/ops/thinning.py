@@ -32,7 +32,11 @@ def thin_planes(planes: Array, packing: Packing) -> None:
 
 @kernel
 def _thin_planes(planes: Array, stride: int, margin: int, removed: Array, due_until: Array, changed: Array) -> None:
-    """A block is looked at only in the two passes after something near it changed."""
+    """Thin each plane in place. A block of words is looked at only in the two passes after something near it changed.
+
+    `removed` holds one pass's pixels to remove, `changed` the blocks that have any, and `due_until` the last
+    pass in which each block must be looked at.
+    """
     first, last = margin * stride, planes.shape[1] - margin * stride
     blocks = (last - first + _BLOCK_WORDS - 1) // _BLOCK_WORDS
     rows_apart = (stride + 1) // _BLOCK_WORDS

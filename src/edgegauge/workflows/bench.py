@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from edgegauge.boundary.cores import Cores
 from edgegauge.boundary.counts import Boundaries, Protocol, as_protocol, human_counts
 from edgegauge.boundary.plan import (
     STANDARD_THRESHOLDS,
@@ -66,7 +67,7 @@ def bench(
         _plan_for(survey, dataset.describe(column), rules, recipe, thresholds, crispness)
         for column, survey, (_, recipe) in zip(dataset.map_columns, surveys, candidates)
     ]
-    counted = list(dataset.map(partial(_count, plans), "Matching"))
+    counted = list(dataset.map(partial(_count, plans, Cores.for_each(len(dataset), executor)), "Matching"))
     settings: dict[str, Any] = {"tolerance": rules.tolerance, "tolerance_px": tolerance_px, "thinning": rules.thinning}
     settings |= {"thresholds": thresholds or len(plans[0].thresholds), "invert": bool(invert), **dataset.settings}
     result, *rival = (plan.result(column, settings=settings) for plan, column in zip(plans, zip(*counted)))
@@ -128,9 +129,9 @@ def _plan_for(
     return plan
 
 
-def _count(plans: Sequence[BenchPlan], example: Example) -> list[Counted]:
+def _count(plans: Sequence[BenchPlan], cores: Cores | None, example: Example) -> list[Counted]:
     truth = Boundaries(example.truths, plans[0].protocol, example.ignored)
-    return [plan.count(example.name, edges, truth) for plan, edges in zip(plans, example.maps)]
+    return [plan.count(example.name, edges, truth, cores) for plan, edges in zip(plans, example.maps)]
 
 
 def _count_human(protocol: Protocol, example: Example) -> Counted | None:

@@ -1,11 +1,8 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 
-from edgegauge.learned.boosted.boosting import Schedule, boost
 from edgegauge.learned.boosted.channels import oriented_slope
 from edgegauge.learned.boosted.context import links
 from edgegauge.learned.boosted.points import Points
@@ -28,19 +25,6 @@ def test_tables_and_bins_equal_their_twins(random):
     assert Tables(*parts)(cues) == pytest.approx(naive.table_totals(cues, *parts), abs=1e-5)
     edges = quantile_edges(random.random((5, 99)), 32)
     assert np.array_equal(binned(cues, edges), [np.searchsorted(*pair) for pair in zip(edges, cues)])
-
-
-@settings(max_examples=10)
-@given(randoms)
-def test_boosting_equals_its_twin(random):
-    bins = random.integers(32, size=(4, 3000), dtype=np.uint8)
-    targets = np.clip((bins[0] > 20) * 0.5 + bins[2] / 80 + random.normal(0, 0.1, 3000), 0, 1).astype(np.float32)
-    edges, schedule = np.tile(np.arange(31.0), (4, 1)), Schedule(tables=1, cuts=3, sampled_cues=1)
-    with ThreadPoolExecutor(2) as threads:
-        fitted = boost(bins, edges, targets, np.zeros(3000), schedule, 0, threads, "")
-    cuts, values = naive.boosted_table(bins, targets, 3, schedule.rate, schedule.penalty)
-    cues, boundaries = np.array(cuts).T
-    assert fitted(bins) == pytest.approx(naive.table_totals(bins, [cues], [boundaries], [values]), abs=1e-4)
 
 
 @given(randoms)

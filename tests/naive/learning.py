@@ -11,24 +11,6 @@ def table_totals(cues, cut_cues, thresholds, values):
     return totals
 
 
-def boosted_table(bins, targets, cuts, rate, penalty):
-    """One greedy table, from even odds."""
-
-    def sums(cells):
-        return np.bincount(cells, targets - 0.5, 2**cuts), np.bincount(cells, None, 2**cuts) / 4
-
-    def gain(cut):
-        slope, curvature = sums(2 * cells + (bins[cut[0]] > cut[1]))
-        return (slope**2 / (curvature + penalty / 5)).sum()
-
-    cells, chosen = np.zeros(len(targets), int), []
-    for _ in range(cuts):
-        chosen.append(max(np.ndindex(len(bins), 31), key=gain))
-        cells = 2 * cells + (bins[chosen[-1][0]] > chosen[-1][1])
-    slope, curvature = sums(cells)
-    return chosen, rate * slope / (curvature + penalty)
-
-
 def read(channels, frames, level, across, along):
     y, x, normal_y, normal_x = frames
     at = np.array([y + across * normal_y + along * normal_x, x + across * normal_x - along * normal_y]) / 2**level

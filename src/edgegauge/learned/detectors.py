@@ -1,20 +1,42 @@
-"""Learned models as detectors, which is the form that `auto` and the workflows take."""
+"""Networks and model files as detectors, which is the form that `auto` and the workflows take."""
 
-from functools import partial
+import zipfile
+from functools import cache
+from pathlib import Path
 
+from edgegauge.core.files import reading
 from edgegauge.detectors.detector import Detector
-from edgegauge.detectors.settings import Range, tunable
-from edgegauge.learned.model import Model, load_model
+from edgegauge.learned.foreign import ForeignNetwork
+from edgegauge.learned.model import ONNX_HEADER, Model, load_model, shipped_model
 
 
+@cache
+def visible() -> Detector:
+    """The built-in detector of every visible edge."""
+    return shipped_model("visible").named("visible", "visible")
+
+
+@cache
 def learned() -> Detector:
-    """The built-in detector `learned`."""
-    return model_detector(load_model(), "learned", "learned")
+    """The built-in detector of objects' outlines."""
+    return shipped_model("learned").named("learned", "learned")
+
+
+def model_file_detector(path: str) -> Detector:
+    """A file from `learn`."""
+    return load_model(path).named(Path(path).name, path)
+
+
+def onnx_detector(path: str) -> Detector:
+    """An ONNX file: one from `learn`, which knows how it is to be fed, or anyone's, which has settings for that."""
+    with reading(path, "ONNX file"):
+        graph = Path(path).read_bytes()
+    # edgegauge 0.1 wrote its own format under any name.
+    if ONNX_HEADER.encode() in graph or zipfile.is_zipfile(path):
+        return model_file_detector(path)
+    return Detector(Path(path).name, ForeignNetwork.of(graph, path).strength, trusted=True, source=path)
 
 
 def model_detector(model: Model, name: str, source: str) -> Detector:
-    """A model as a detector that knows its own threshold."""
-    function = partial(model.strength)
-    if model.stages:
-        tunable(ratio=Range(0.2, 1))(function)
-    return Detector(name, function, trusted=True, natural_threshold=model.threshold, source=source)
+    """Replaced by `Model.named`."""
+    return model.named(name, source)

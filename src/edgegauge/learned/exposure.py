@@ -1,4 +1,4 @@
-"""Bringing a dim picture to the range that learned detectors are trained on."""
+"""Bringing a dim picture to the range that histogram and boosted models are trained on."""
 
 import math
 

@@ -1,30 +1,52 @@
 """A learned detector, and its versioned file."""
 
-from collections.abc import Callable
+import json
+import zipfile
 from dataclasses import dataclass, field
 from functools import cache, partial
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast
 
 import numpy as np
 
 from edgegauge.core.arrays import Array, as_image
-from edgegauge.core.errors import InputError, require_number
-from edgegauge.core.files import PathLike, reading
-from edgegauge.core.results import Result, detail
-from edgegauge.core.stored import load_archive, save_archive
-from edgegauge.learned.boosted import stages as boosted
-from edgegauge.learned.boosted.network import Network
-from edgegauge.learned.exposure import exposed
-from edgegauge.ops.hysteresis import hysteresis_strength
-from edgegauge.ops.tiles import in_tiles
-from edgegauge.statistical import likelihood
-from edgegauge.statistical.filters import Axis
-from edgegauge.statistical.tables import Tables
+from edgegauge.core.errors import InputError
+from edgegauge.core.files import PathLike, reading, write_whole
+from edgegauge.core.formatting import counted, fixed
+from edgegauge.core.results import Result, Table, detail, plain
+from edgegauge.core.stored import check_stamp, load_archive, save_archive, stamp
+from edgegauge.detectors.detector import Detector
+from edgegauge.detectors.settings import Range, tunable
+from edgegauge.learned.crests import crests
+from edgegauge.learned.network import Network
+from edgegauge.learned.runtime import session_of
 
-SHIPPED = Path(__file__).with_name("shipped-model.npz")
-_TILE_PX, _PYRAMID_CELL_PX = 1216, 64
-KINDS = ("boosted", "histogram")
+if TYPE_CHECKING:
+    from edgegauge.learned.table_models import Boosted, Histogram
+
+SHIPPED = Path(__file__).with_name("shipped")
+#: The key of an ONNX file's metadata under which `save` puts the header.
+ONNX_HEADER = "edgegauge-model"
+#: The held-out table's rows, by the prefix of their keys.
+_ROWS = {"": "your model", "visible_": "visible", "canny_": "tuned Canny"}
+
+Kind = Literal["network", "histogram", "boosted"]
+
+
+class HeldOut(TypedDict, total=False):
+    """Figures on images that training had not seen. A file from edgegauge 0.1 has no `f` and no `visible_` keys."""
+
+    images: int
+    f: float
+    eqs: float
+    ods: float
+    visible_f: float
+    visible_eqs: float
+    visible_ods: float
+    canny_f: float
+    canny_eqs: float
+    canny_ods: float
 
 
 @dataclass(frozen=True)
@@ -39,126 +61,200 @@ class ListedCut:
 
 @dataclass(frozen=True, kw_only=True)
 class Model(Result):
-    """A detector: call it on an image for a thin map of edge probabilities."""
+    """A trained detector. Call it on an image for a thin map of edge probabilities, or pass it as a detector.
 
-    #: "boosted" or "histogram".
-    kind: str
-    #: The threshold that `auto` stands for.
+    Attributes
+    ----------
+    kind : {"network", "histogram", "boosted"}
+        Boosted models come only from the files of edgegauge 0.1.
+    threshold : float
+        The threshold that `threshold="auto"` stands for.
+    held_out : dict
+        Figures on the `images` that a first model had not seen. `f` and `eqs` are those of the maps that `threshold`
+        gives, and `ods` is the F at the best threshold. The same keys after `visible_` are the default detector's, and
+        after `canny_` a tuned Canny's.
+    lost_to : tuple of str
+        Those of the two baselines whose held-out F is higher than the model's.
+    images : int
+        How many images it was trained on.
+    cuts : tuple
+        A histogram model's cuts, in the order in which they were chosen: each has `filter`, `band`, `scale` and
+        `threshold`.
+    settings : dict
+        Every setting that moved it.
+    notes : tuple of str
+        What reading the files turned up, and whether the model lost to a baseline.
+    parameters : object
+        What was learnt. It is not part of the JSON.
+
+    Examples
+    --------
+    >>> import edgegauge as eg
+    >>> model = eg.load_model()
+    >>> model.kind, model(eg.scene("circle").image).shape
+    ('network', (64, 64))
+    """
+
+    kind: Kind
+    parameters: "Network | Histogram | Boosted" = detail()
     threshold: float = 0.5
-    #: ODS and EQS on images that training had not seen, beside those of a tuned Canny.
-    held_out: dict[str, Any] = field(default_factory=dict)
+    held_out: HeldOut = field(default_factory=HeldOut)
     images: int = 0
     settings: dict[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    #: A boosted model's two stages.
-    stages: tuple[boosted.Stage, ...] = detail(default=())
-    #: The slope and offset, in log odds, that make its chances true after hysteresis.
-    calibration: tuple[float, float] = detail(default=(1.0, 0.0))
-    #: A histogram model's one table, and its cues.
-    table: Tables | None = detail(default=None)
-    axes: tuple[Axis, ...] = detail(default=())
 
-    derived = ("cuts",)
+    derived = ("cuts", "lost_to")
 
     def __call__(self, image: Any) -> Array:
-        return self.strength(as_image(image))
+        """Detect edges in an array or a tensor."""
+        return self.parameters.strength(as_image(image))
 
     @property
-    def strength(self) -> Callable[..., Array]:
-        """The function that detects edges in a picture that has been through the intake."""
-        return self._boosted if self.table is None else self._histogram
+    def detector(self) -> Detector:
+        """The model as a detector that knows its own threshold."""
+        return self.named(f"{self.kind} model", "<a model in memory>")
 
-    def _boosted(self, image: Array, *, ratio: float = boosted.RATIO) -> Array:
-        require_number("ratio", ratio, 0.01, 1)
-        chances = in_tiles(
-            partial(boosted.probabilities, stages=self.stages),
-            exposed(image),
-            boosted.REACH_PX,
-            _TILE_PX,
-            _PYRAMID_CELL_PX,
+    def named(self, name: str, source: str) -> Detector:
+        """The same under a name, where `source` is what to type to get it again."""
+        function, parameters = partial(self.parameters.strength), self.parameters
+        if self.kind != "histogram":
+            tunable(ratio=Range(0.2, 1))(function)
+        steps: dict[str, Any] = (
+            {"unsuppressed": parameters.probability, "suppress": crests} if isinstance(parameters, Network) else {}
         )
-        return boosted.calibrated(hysteresis_strength(chances, ratio), *self.calibration)
-
-    def _histogram(self, image: Array) -> Array:
-        assert self.table is not None
-        detect = partial(likelihood.posterior_crests, table=self.table, axes=self.axes)
-        return in_tiles(detect, exposed(image), likelihood.reach_px(self.axes), _TILE_PX, _PYRAMID_CELL_PX)
+        return Detector(name, function, trusted=True, natural_threshold=self.threshold, source=source, **steps)
 
     @property
     def cuts(self) -> tuple[ListedCut, ...]:
         """A histogram model's cuts, in the order in which they were chosen."""
-        chosen = zip(self.table.cues[0], self.table.thresholds[0].tolist()) if self.table else ()
-        axes = ((self.axes[cue], threshold) for cue, threshold in chosen)
-        return tuple(ListedCut(axis.filter, axis.band, axis.scale, threshold) for axis, threshold in axes)
+        if self.kind != "histogram":
+            return ()
+        histogram = cast("Histogram", self.parameters)
+        axes = (histogram.axes[cue] for cue in histogram.table.cues[0])
+        thresholds = histogram.table.thresholds[0].tolist()
+        return tuple(ListedCut(axis.filter, axis.band, axis.scale, at) for axis, at in zip(axes, thresholds))
+
+    @property
+    def lost_to(self) -> tuple[str, ...]:
+        """The baselines whose held-out F is higher than the model's."""
+        scores = {name: self._held(f"{prefix}f") or 0 for prefix, name in _ROWS.items()}
+        return tuple(name for name, f in scores.items() if round(f, 3) > round(scores[_ROWS[""]], 3))
+
+    def headline(self) -> str:
+        """What it is, and how it did."""
+        about = f"a {self.kind} model from {counted(self.images, 'image')}, with threshold {self.threshold:g}"
+        scores = (f"{name} {fixed(f)}" for prefix, name in _ROWS.items() if (f := self._held(f"{prefix}f")) is not None)
+        return f"{about}\nHeld-out F: {', '.join(scores)}" if "f" in self.held_out else about
+
+    def summary_table(self) -> Table:
+        """The held-out figures, beside the baselines'."""
+        rows = [
+            [name, *(self._held(prefix + figure) for figure in ("f", "eqs", "ods"))]
+            for prefix, name in _ROWS.items()
+            if f"{prefix}ods" in self.held_out
+        ]
+        return Table([f"on {self.held_out.get('images', 0)} held out", "F", "EQS", "ODS"], rows)
+
+    def _held(self, key: str) -> float | None:
+        return cast("float | None", self.held_out.get(key))
 
     def save(self, path: PathLike) -> Path:
-        """Write the versioned file that `--detector` takes."""
-        header = {
-            name: getattr(self, name)
-            for name in ("kind", "threshold", "held_out", "images", "settings", "axes", "calibration")
-        }
-        arrays: dict[str, Array] = {}
-        for number, tables in enumerate([self.table] if self.table else [stage.tables for stage in self.stages]):
-            arrays |= {f"{name}_{number}": array for name, array in vars(tables).items()}
-        for number, stage in enumerate(self.stages):
-            arrays |= {f"layer_{number}_{depth}": layer for depth, layer in enumerate(stage.network.layers)}
-        return save_archive(
-            path, "model", {**header, "cue_names": boosted.cue_names() if self.kind == "boosted" else []}, arrays
-        )
+        """Write a file that `--detector` and `load_model` take.
+
+        Parameters
+        ----------
+        path : path
+            If it ends in `.onnx`, the file also runs in ONNX Runtime and `cv2.dnn` without edgegauge. That needs a
+            network and the extra `onnx`. Any other name gets edgegauge's own format.
+
+        Returns
+        -------
+        Path
+            The file.
+        """
+        header = {name: getattr(self, name) for name in ("kind", "threshold", "held_out", "images", "settings")}
+        own_header, arrays = self.parameters.stored()
+        if not is_onnx(path):
+            return save_archive(path, "model", header | own_header, arrays)
+        check_exportable(self.kind, path)
+        from edgegauge.learned.export import standalone_graph
+
+        metadata = {ONNX_HEADER: json.dumps(plain(header | own_header) | stamp("model"))}
+        return write_whole(path, standalone_graph(cast(Network, self.parameters), metadata), durable=True)
+
+
+def is_onnx(path: PathLike) -> bool:
+    """Whether a file's name says that it is ONNX."""
+    return Path(path).suffix.lower() == ".onnx"
+
+
+def check_exportable(kind: str, path: PathLike) -> None:
+    """Refuse an ONNX file that could not be written, which is best known before any training."""
+    if kind != "network":
+        raise InputError(f"{path}: only a network can be written as ONNX, and this is a {kind} model. Name it .npz.")
+    require_extra("onnx", f"{path}: writing ONNX", "onnx")
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Refuse work whose optional packages are not installed."""
+    if not all(map(find_spec, modules)):
+        raise InputError(f"{purpose} needs the extra '{extra}'. Install it with: pip install 'edgegauge[{extra}]'")
 
 
 def load_model(path: PathLike | None = None) -> Model:
-    """Read a file from `learn`; by default the built-in detector `learned`."""
+    """Read a file from `learn`.
+
+    Parameters
+    ----------
+    path : path, optional
+        A model in edgegauge's own format, or one that it wrote as ONNX. By default, the built-in detector `learned`.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> 0 < load_model().threshold < 1
+    True
+    """
     if path is None:
-        return _shipped()
-    header, arrays = load_archive(path, "model")
+        return shipped_model("learned")
+    header, arrays = _load_onnx(path) if is_onnx(path) and not zipfile.is_zipfile(path) else load_archive(path, "model")
     with reading(path, "model"):
         if not 0 < float(header["threshold"]) <= 1:
             raise ValueError("its threshold is out of range")
+        held_out = dict(header["held_out"])
+        if not all(isinstance(figure, int | float | None) for figure in held_out.values()):
+            raise ValueError("a held-out figure is not a number")
         return Model(
             kind=header["kind"],
+            parameters=_parameters(header, arrays),
             threshold=float(header["threshold"]),
-            held_out=dict(header["held_out"]),
+            held_out=cast(HeldOut, held_out),
             images=int(header["images"]),
             settings=dict(header["settings"]),
-            **{"boosted": _boosted_parts, "histogram": _histogram_parts}[header["kind"]](header, arrays),
         )
-
-
-def _tables(arrays: dict[str, Array], number: int) -> Tables:
-    return Tables(*(arrays[f"{name}_{number}"] for name in ("cues", "thresholds", "values")))
-
-
-def _boosted_parts(header: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Any]:
-    """A file names its cues, so it still opens after others have been added."""
-    stages = []
-    for number, (stored, names) in enumerate(zip(header["cue_names"], boosted.cue_names(), strict=True)):
-        tables, positions = _tables(arrays, number), np.array([names.index(name) for name in stored], int)
-        depths = range(sum(name.startswith(f"layer_{number}_") for name in arrays))
-        first, *rest = Network(tuple(arrays[f"layer_{number}_{depth}"] for depth in depths)).layers
-        widened = np.zeros((len(first), len(names) + 1), np.float32)
-        widened[:, [*positions, -1]] = first
-        stages.append(
-            boosted.Stage(Tables(positions[tables.cues], tables.thresholds, tables.values), Network((widened, *rest)))
-        )
-    slope, offset = map(float, header["calibration"])
-    if not (0 < slope < 100 and abs(offset) < 100):
-        raise ValueError("its calibration is out of range")
-    return {"stages": tuple(stages), "calibration": (slope, offset)}
-
-
-def _histogram_parts(header: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Any]:
-    stage, axes = _tables(arrays, 0), tuple(Axis(*axis) for axis in header["axes"])
-    if len(stage.cues) != 1 or np.unique(stage.cues).tolist() != list(range(len(axes))):
-        raise ValueError("its cuts do not match its cues")
-    try:
-        for axis in axes:
-            axis.check()
-    except InputError as error:
-        raise ValueError(str(error)) from error
-    return {"table": stage, "axes": axes}
 
 
 @cache
-def _shipped() -> Model:
-    return load_model(SHIPPED)
+def shipped_model(name: str) -> Model:
+    """`visible` or `learned`."""
+    return load_model(SHIPPED / f"{name}.npz")
+
+
+def _load_onnx(path: PathLike) -> tuple[dict[str, Any], dict[str, Array]]:
+    with reading(path, "ONNX file"):
+        graph = Path(path).read_bytes()
+        if ONNX_HEADER.encode() not in graph:
+            raise InputError(f"{path}: was not written by edgegauge, so it is no model. Give it as the detector.")
+        header = json.loads(session_of(graph).get_modelmeta().custom_metadata_map[ONNX_HEADER])
+    return check_stamp(header, "model", path), {"graph": np.frombuffer(graph, np.uint8)}
+
+
+def _parameters(header: dict[str, Any], arrays: dict[str, Array]) -> "Network | Histogram | Boosted":
+    if header["kind"] == "network":
+        return Network.from_stored(header, arrays)
+    from edgegauge.learned.table_models import Boosted, Histogram
+
+    return {"histogram": Histogram.from_stored, "boosted": Boosted.from_stored}[header["kind"]](header, arrays)

@@ -1,9 +1,10 @@
 """`learn`: train a detector on images with truth."""
 
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack, cast
 
 import numpy as np
 
@@ -14,101 +15,169 @@ from edgegauge.comparison.search import Search
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice, require_number
 from edgegauge.core.files import PathLike
-from edgegauge.core.parallel import local
+from edgegauge.core.formatting import counted
+from edgegauge.core.notes import announce
 from edgegauge.datasets.dataset import Dataset, Example, Reading
-from edgegauge.io.outputs import check_outputs
-from edgegauge.learned.boosted.augmentation import Rows, chances_and_targets, training_rows
-from edgegauge.learned.boosted.boosting import Schedule, cue_blocks, fit_tables
-from edgegauge.learned.boosted.network import fit_network
-from edgegauge.learned.boosted.stages import Stage, fit_calibration
-from edgegauge.learned.model import KINDS, Model
-from edgegauge.quality.sweep import ScoreSettings
+from edgegauge.detectors.detector import Detector
+from edgegauge.io.outputs import check_out_file
+from edgegauge.learned.calibration import calibrated, fit_calibration, outcomes
+from edgegauge.learned.head import fit_head
+from edgegauge.learned.model import HeldOut, Model, check_exportable, is_onnx, require_extra
+from edgegauge.learned.network import Network
+from edgegauge.learned.table_models import Histogram
+from edgegauge.learned.windows import Window, sample_windows
+from edgegauge.quality.settings import ScoreSettings
 from edgegauge.statistical.cue_sample import SCALES, sample_cues
 from edgegauge.statistical.filters import axes_of
 from edgegauge.statistical.likelihood import fit_likelihood
 
-#: For each stage: its tables, its network's hidden widths, and its share of the rows.
-STAGES = (
-    (Schedule(tables=24, cuts=6, rate=0.15), (24, 16), 0.7),
-    (Schedule(tables=60, cuts=6, rate=0.08), (48, 24), 1.0),
-)
-_VIEWS, _MOST_VIEWS_OF_ONE = 600, 24
-_ROWS = 1_500_000
 _MOST_HELD_OUT = 20
-_IMAGES_TO_TUNE_CANNY = 20
+_IMAGES_TO_TUNE_CANNY = 4
+_POOR_F = 0.4
 
 
 def learn(
-    images: Any,
-    truth: Any,
+    images: Any = None,
+    truth: Any = None,
     *,
-    model: str = "boosted",
+    model: Literal["network", "histogram"] = "network",
+    fine_tune: bool = False,
     out: PathLike | None = None,
+    overwrite: bool = False,
     seed: int = 0,
     effort: float = 1.0,
     executor: Executor | None = None,
     **reading: Unpack[Reading],
 ) -> Model:
-    """Train a "boosted" detector or the paper's "histogram" one, and save it to `out` if that is given.
+    """Train a detector on your images.
 
-    A first model, trained without a fifth of the images (at most 20), gives the held-out figures, the
-    calibration and the threshold. The one returned is trained on them all. `effort` scales how many rows a boosted
-    model learns from.
+    A first model, trained without a fifth of the images (at most 20), gives the calibration, the threshold and the
+    held-out figures. The one returned is trained on them all.
+
+    Parameters
+    ----------
+    images : path, array, or a list or dict of them
+        At least two images; five are a start.
+    truth : path, array, or a list or dict of them
+        Their true edges.
+    model : {"network", "histogram"}
+        A head on the frozen network `visible`, or the statistical paper's table of decision cuts.
+    fine_tune : bool
+        Train all of the network instead of a head. It is slower and better, and needs the extra `train`.
+    out : path, optional
+        A file to save it to. One that ends in `.onnx` also runs without edgegauge; see `Model.save`.
+    overwrite : bool
+        Whether `out` may replace a file that is not a model.
+    seed : int
+        The same seed gives the same model on one kind of processor.
+    effort : float
+        Scales the steps of a network's training, and with them its time.
+    executor : concurrent.futures.Executor, optional
+        Where images are read and scored. The training itself is always local.
+    **reading
+        How files are paired and truth is read; see Reading.
+
+    Returns
+    -------
+    Model
+        The detector, with its held-out figures beside those of `visible` and of a tuned Canny.
+
+    Examples
+    --------
+    >>> import edgegauge as eg
+    >>> scenes = [eg.scene("circle", snr=4, seed=seed) for seed in range(3)]
+    >>> model = eg.learn([made.image for made in scenes], [made.truth for made in scenes], effort=0.05)
+    >>> model.held_out["f"] > 0.9
+    True
     """
-    require_choice("the model", model, KINDS)
-    require_number("the seed", seed, 0)
-    require_number("the effort", effort, 0.01, 10)
+    _check_options(model, fine_tune, out, seed, effort)
     dataset = Dataset.of_images(images, truth, executor=executor, **reading)
     dataset.require_held_out()
-    check_outputs([out] if out else [], dataset.paths())
-    has_edges = np.array(list(dataset.map(_has_edges, "Checking files")))
-    if has_edges.sum() < (least := 2 if model == "boosted" else 3):
-        raise InputError(f"a {model} model needs at least {least} images whose truth has edges; five or more is better")
-    drawn = np.random.default_rng(seed).permutation(np.flatnonzero(has_edges))
-    unseen = np.sort(drawn[: min(max(len(drawn) // 5, 1), _MOST_HELD_OUT)])
-    seen = dataset.part(np.setdiff1d(np.arange(len(dataset)), unseen).tolist())
-    train = (
-        partial(train_boosted, seed=seed, effort=effort) if model == "boosted" else partial(_train_histogram, seed=seed)
-    )
-    trial, unseen_part = train(seen), dataset.part(unseen.tolist())
-    if trial.stages:
-        # On the images that it was trained on, a model is right more often than it will be later.
-        outcomes = np.hstack(list(unseen_part.map(partial(_outcomes, trial), "Calibrating")))
-        trial = replace(trial, calibration=fit_calibration(*outcomes))
-    held_out, threshold = _held_out(trial, seen, unseen_part)
-    settings = {"seed": seed, "effort": effort, **dataset.settings}
-    final = replace(
-        train(dataset),
-        threshold=threshold,
-        calibration=trial.calibration,
-        held_out=held_out,
-        images=len(dataset),
-        settings=settings,
-        notes=dataset.notes(),
-    )
     if out:
-        final.save(out)
-    return final
+        check_out_file(out, "model", inputs=dataset.paths(), overwrite=overwrite)
+    with_edges = np.flatnonzero(list(dataset.map(_has_edges, "Checking files")))
+    if len(with_edges) < (least := 2 if model == "network" else 3):
+        raise InputError(f"a {model} model needs at least {least} images whose truth has edges; five or more is better")
+    drawn = np.random.default_rng(seed).permutation(with_edges).tolist()
+    count = min(max(len(drawn) // 5, 1), _MOST_HELD_OUT)
+    unseen, seen = sorted(drawn[:count]), np.setdiff1d(np.arange(len(dataset)), drawn[:count]).tolist()
+    trial: Network | Histogram
+    final: Network | Histogram
+    if model == "histogram":
+        trial, final = (_histogram(part, seed) for part in (dataset.part(seen), dataset))
+    else:
+        windows = sample_windows(dataset, seed, drawn[count : 5 * count])
+        trial, final = _networks(_trainer(fine_tune, seed, effort, executor), windows, dataset, unseen)
+    held_out, threshold = _held_out(
+        Model(kind=model, parameters=trial).detector, dataset.part(drawn[count:]), dataset.part(unseen)
+    )
+    settings = {"fine_tune": fine_tune, "seed": seed, "effort": effort, **dataset.settings}
+    learned = Model(
+        kind=model, parameters=final, threshold=threshold, held_out=held_out, images=len(dataset), settings=settings
+    )
+    learned = replace(learned, notes=(*dataset.notes(), *announce(_warnings(learned))))
+    if out:
+        learned.save(out)
+    return learned
+
+
+def _check_options(model: str, fine_tune: bool, out: PathLike | None, seed: int, effort: float) -> None:
+    if model == "boosted":
+        raise InputError("boosted models are no longer trained. Leave --model out, for a network, which does better.")
+    require_choice("the model", model, ("network", "histogram"))
+    require_number("the seed", seed, 0)
+    require_number("the effort", effort, 0.01, 10)
+    if fine_tune:
+        if model != "network":
+            raise InputError("--fine-tune trains a network, so it cannot go with --model histogram")
+        require_extra("train", "--fine-tune", "torch", "onnx")
+    if out and is_onnx(out):
+        check_exportable(model, out)
 
 
 def _has_edges(example: Example) -> bool:
     return any(truth.any() for truth in example.truths)
 
 
-def _held_out(trial: Model, seen: Dataset, unseen: Dataset) -> tuple[dict[str, Any], float]:
-    scoring, canny = ScoreSettings(), resolve.detector("canny")
-    few = seen.part(range(0, len(seen), -(-len(seen) // _IMAGES_TO_TUNE_CANNY)))
-    searches = (Search(few, Candidate("canny", canny), {}, objective, scoring) for objective in ("ods", "eqs"))
-    tuned = [search.choice(search.folds)[0] for search in searches]
-    own, for_ods, for_eqs = judge(unseen, [Candidate("the model", resolve.detector(trial)), *tuned], scoring)
-    figures = {
-        "ods": own.ods,
-        "eqs": own.eqs,
-        "canny_ods": for_ods.ods,
-        "canny_eqs": for_eqs.eqs,
-        "images": len(unseen),
-    }
-    return figures, _middle_of_best(own.bench.thresholds, own.bench.curve["f"])
+def _trainer(
+    fine_tune: bool, seed: int, effort: float, executor: Executor | None
+) -> Callable[[Sequence[Window]], Network]:
+    if not fine_tune:
+        return partial(fit_head, seed=seed, effort=effort, executor=executor)
+    from edgegauge.learned.training.fine_tuning import fine_tuned
+
+    return partial(fine_tuned, seed=seed, effort=effort)
+
+
+def _networks(
+    train: Callable[[Sequence[Window]], Network], windows: Sequence[Window], dataset: Dataset, unseen: list[int]
+) -> tuple[Network, Network]:
+    """One trained without the unseen images and one with them, both calibrated by the first's marks on those."""
+    trial = train([window for window in windows if window.position not in unseen])
+    calibration = fit_calibration(dataset.map(partial(outcomes, trial.strength), "Calibrating", unseen))
+    return calibrated(trial, calibration), calibrated(train(windows), calibration)
+
+
+def _histogram(dataset: Dataset, seed: int) -> Histogram:
+    axes = axes_of("gradient", "colour", SCALES)
+    return Histogram(*fit_likelihood(sample_cues(dataset, axes, seed).about(axes), axes))
+
+
+def _held_out(trial: Detector, seen: Dataset, unseen: Dataset) -> tuple[HeldOut, float]:
+    """The model and Canny each get the threshold that suits the unseen images; `visible` keeps its own."""
+    scoring, visible = ScoreSettings(), resolve.detector(resolve.VISIBLE)
+    few = seen.part(range(min(len(seen), _IMAGES_TO_TUNE_CANNY)))
+    search = Search(few, Candidate("canny", resolve.detector("canny")), {}, "ods", scoring)
+    detectors = {"": trial, "visible_": visible, "canny_": cast(Detector, search.choice(search.folds)[0].detector)}
+    swept = judge(unseen, [Candidate(detector.name, detector) for detector in detectors.values()], scoring)
+    thresholds = [_middle_of_best(standing.bench.thresholds, standing.bench.curve["f"]) for standing in swept]
+    thresholds[1] = cast(float, visible.natural_threshold)
+    cut = (replace(detector, threshold=at) for detector, at in zip(detectors.values(), thresholds))
+    applied = judge(unseen, [Candidate(detector.name, detector) for detector in cut], scoring)
+    figures: dict[str, float] = {"images": len(unseen)}
+    for prefix, at_best, at_own in zip(detectors, swept, applied):
+        figures |= {f"{prefix}f": at_own.ods, f"{prefix}eqs": at_own.eqs, f"{prefix}ods": max(at_best.ods, at_own.ods)}
+    return cast(HeldOut, figures), min(thresholds[0], 1.0)
 
 
 def _middle_of_best(thresholds: Array, f: Array) -> float:
@@ -117,41 +186,17 @@ def _middle_of_best(thresholds: Array, f: Array) -> float:
     return float(f"{np.sqrt(good[0] * good[-1]):.3g}")
 
 
-def _train_histogram(dataset: Dataset, seed: int) -> Model:
-    axes = axes_of("gradient", "colour", SCALES)
-    table, used = fit_likelihood(sample_cues(dataset, axes, seed).about(axes), axes)
-    return Model(kind="histogram", table=table, axes=used)
-
-
-def train_boosted(dataset: Dataset, seed: int, effort: float = 1.0) -> Model:
-    """Fit each stage in turn, on a number of rows that does not grow with the data set."""
-    random, stages = np.random.default_rng(seed), list[Stage]()
-    chosen = np.sort(random.permutation(len(dataset))[: max(round(_VIEWS * effort), 20)]).tolist()
-    views = min(max(round(_VIEWS * effort / len(chosen)), 1), max(round(_MOST_VIEWS_OF_ONE * effort), 2))
-    rows_per_view = round(_ROWS * effort / len(chosen) / views)
-    for number, (schedule, widths, share_of_rows) in enumerate(STAGES):
-        label = f"Stage {number + 1} of {len(STAGES)}"
-        task = partial(
-            _rows, stages[0] if stages else None, (seed, number), views, round(share_of_rows * rows_per_view)
+def _warnings(learned: Model) -> list[str]:
+    figures, warnings = learned.held_out, []
+    if learned.lost_to:
+        warnings.append(
+            f"The model lost to {' and to '.join(learned.lost_to)} on {counted(figures['images'], 'held-out image')}: "
+            f"its F is {figures['f']:.3f}, against {max(figures['visible_f'], figures['canny_f']):.3f}. "
+            "Use that instead, or train on more images."
         )
-        rows = Rows(*map(np.concatenate, zip(*dataset.map(task, f"{label}: reading cues", chosen))))
-        if not len(rows.targets):
-            raise InputError(
-                "nothing in these images looks like the edges in their truth. Check that each truth lies on its image."
-            )
-        with ThreadPoolExecutor(2) as own_threads:
-            tables = fit_tables(*rows, schedule, seed, local(dataset.executor) or own_threads, f"{label}: boosting")
-        log_odds = rows.log_odds + np.concatenate([tables(block) for block in cue_blocks(rows.cues)])
-        stages.append(
-            Stage(tables, fit_network(rows.cues, rows.targets, log_odds, widths, seed, f"{label}: correcting"))
+    if figures["f"] < _POOR_F:
+        warnings.append(
+            f"The model found little of the held-out truth (F {figures['f']:.3f}). Check that each truth lies on its "
+            "image and marks all its edges; where only a part is labelled, pass --within MASKS."
         )
-    return Model(kind="boosted", stages=tuple(stages))
-
-
-def _outcomes(model: Model, example: Example) -> Array:
-    return chances_and_targets(model.strength, example.image, example.truths, example.position)
-
-
-def _rows(first_stage: Stage | None, seed: tuple[int, int], views: int, rows_per_view: int, example: Example) -> Rows:
-    random = np.random.default_rng([*seed, example.position])
-    return training_rows(example.image, example.truths, first_stage, views, rows_per_view, random)
+    return warnings

@@ -1,1 +1,1 @@
-"""The boosted models of format version 1."""
+"""Running the boosted models of format version 1. Nothing trains them any more."""

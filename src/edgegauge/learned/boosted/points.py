@@ -1,14 +1,13 @@
 """Candidate edge pixels, and reading a pyramid at places fixed relative to each."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.kernel import kernel, weighted_runs
+from edgegauge.core.kernel import kernel, unsigned
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Points:
             self.frames, *channels.shape[:2], np.float32(0.5**level), np.float32(across), np.float32(along), *scratch
         )
         height, width, count = channels.shape
-        _reader(count)(channels.ravel(), count * (width > 1), count * width * (height > 1), *scratch, samples)
+        _blend(channels.ravel(), count * (width > 1), count * width * (height > 1), *scratch, samples)
         return samples
 
     def either_way(self, channels: Array, level: int, across: float = 0.0, along: float = 0.0) -> tuple[Array, Array]:
@@ -84,18 +83,14 @@ def _locate(
         downs[point], rights[point], corners[point] = y - np.float32(top), x - np.float32(left), top * row_length + left
 
 
-@cache
-def _reader(count: int) -> Any:
-    """A bilinear reader for a fixed number of channels, which it handles as one vector."""
-
-    def read(values: Array, next_column: int, next_row: int, shares: Array, corners: Array, samples: Array) -> None:
-        one = np.float32(1)
-        for point in range(len(corners)):
-            down, right, above = shares[0, point], shares[1, point], corners[point] * count
-            starts = above, above + next_column, above + next_row, above + next_row + next_column
-            weights = (one - down) * (one - right), (one - down) * right, down * (one - right), down * right
-            blended = weighted_runs(values, starts, weights, count)
-            for channel in range(count):
-                samples[channel, point] = blended[channel]
-
-    return kernel(read)
+@kernel
+def _blend(values: Array, next_column: int, next_row: int, shares: Array, corners: Array, samples: Array) -> None:
+    """Bilinear samples of interleaved channels, from what `_locate` found, into (channels, points) `samples`."""
+    one, count = np.float32(1), len(samples)
+    for point in range(len(corners)):
+        down, right, above = shares[0, point], shares[1, point], corners[point] * count
+        for channel in range(count):
+            top, bottom = above + channel, above + next_row + channel
+            upper = (one - right) * values[unsigned(top)] + right * values[unsigned(top + next_column)]
+            lower = (one - right) * values[unsigned(bottom)] + right * values[unsigned(bottom + next_column)]
+            samples[channel, point] = (one - down) * upper + down * lower

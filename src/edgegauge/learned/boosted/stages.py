@@ -13,8 +13,8 @@ from edgegauge.core.kernel import kernel
 from edgegauge.learned.boosted.appearance import Cues, first_cues, further_cues
 from edgegauge.learned.boosted.channels import channel_pyramid, find_candidates, to_lab
 from edgegauge.learned.boosted.context import contour_cues, strongest_twin, surrounding_cues
-from edgegauge.learned.boosted.network import Network
 from edgegauge.learned.boosted.points import Points
+from edgegauge.learned.perceptron import Perceptron, log_odds_of
 from edgegauge.statistical.tables import Tables, sigmoid
 
 #: Beyond this many pixels, what a cue reads no longer shows in the result.
@@ -31,7 +31,7 @@ class Stage:
     """Boosted tables, and the network that corrects them."""
 
     tables: Tables
-    network: Network
+    network: Perceptron
 
     def __call__(self, cues: Array) -> Array:
         return self.tables(cues) + self.network(cues)
@@ -80,26 +80,8 @@ def probabilities(image: Array, stages: Sequence[Stage]) -> Array:
 def calibrated(chances: Array, slope: float, offset: float) -> Array:
     """Remap a map's positive values, in place, by a straight line in log odds."""
     pixels = np.flatnonzero(chances > 0)
-    chances.ravel()[pixels] = sigmoid(np.float32(slope) * _log_odds(chances.take(pixels)) + np.float32(offset))
+    chances.ravel()[pixels] = sigmoid(np.float32(slope) * log_odds_of(chances.take(pixels)) + np.float32(offset))
     return chances
-
-
-def fit_calibration(chances: Array, targets: Array) -> tuple[float, float]:
-    """The slope and offset that make chances match the targets, by Newton's method, held loosely to no change."""
-    inputs, line, unchanged = (
-        np.array([_log_odds(chances), np.ones(len(chances))], float),
-        np.array([1.0, 0.0]),
-        np.array([1.0, 0.0]),
-    )
-    for _ in range(12):
-        fitted = sigmoid(line @ inputs)
-        curvature = (inputs * fitted * (1 - fitted)) @ inputs.T + 10 * np.eye(2)
-        line += np.clip(np.linalg.solve(curvature, inputs @ (targets - fitted) + 10 * (unchanged - line)), -0.5, 0.5)
-    return max(float(line[0]), 0.1), float(line[1])
-
-
-def _log_odds(chances: Array) -> Array:
-    return np.log(chances / np.maximum(1 - chances, np.float32(1e-7)))
 
 
 def _matrix(cues: Cues, spare_rows: int) -> Array:

@@ -1,0 +1,47 @@
+"""Making a network's values true: of the pixels marked 0.7, seven in ten should have an edge beside them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from edgegauge.core.arrays import Array
+from edgegauge.datasets.dataset import Example
+from edgegauge.learned.augmentation import distances_to
+from edgegauge.learned.network import Network
+from edgegauge.learned.perceptron import log_odds_of
+from edgegauge.statistical.tables import sigmoid
+
+#: A marked pixel is right, for one annotator, if they drew an edge this near.
+NEAR_PX = 2.0
+_MOST_PIXELS = 20_000
+#: How many pixels' worth of evidence stands for leaving the values as they are.
+_PRIOR_WEIGHT = 10
+
+
+def outcomes(detect: Callable[[Array], Array], example: Example) -> Array:
+    """(2, pixels): the values of some marked pixels of one image, and the share of annotators who bear each out."""
+    strength = detect(example.image)
+    pixels = np.flatnonzero(strength if example.ignored is None else strength * ~example.ignored)
+    pixels = pixels[:: len(pixels) // _MOST_PIXELS + 1]
+    borne_out = [distances_to([truth]).take(pixels) <= NEAR_PX for truth in example.truths]
+    return np.array([strength.take(pixels), np.mean(borne_out, axis=0)], np.float32)
+
+
+def fit_calibration(found: Iterable[Array]) -> tuple[float, float]:
+    """The slope and offset, in log odds, that make values match their `outcomes`, by Newton's method."""
+    values, shares = np.hstack(list(found))
+    inputs, unchanged = np.array([log_odds_of(values), np.ones(len(values))], float), np.array([1.0, 0.0])
+    line = unchanged.copy()
+    for _ in range(16):
+        fitted = sigmoid(line @ inputs)
+        curvature = (inputs * fitted * (1 - fitted)) @ inputs.T + _PRIOR_WEIGHT * np.eye(2)
+        slope = inputs @ (shares - fitted) + _PRIOR_WEIGHT * (unchanged - line)
+        line += np.clip(np.linalg.solve(curvature, slope), -0.5, 0.5)
+    return max(float(line[0]), 0.1), float(line[1])
+
+
+def calibrated(network: Network, calibration: tuple[float, float]) -> Network:
+    """The network with that line folded into its last layer."""
+    assert network.head is not None
+    return replace(network, head=network.head.rescaled(*calibration))

@@ -14,7 +14,7 @@ from functools import partial
 from heapq import nlargest
 from typing import TypeVar
 
-from edgegauge.core.errors import InputError
+from edgegauge.core.memory import memory_budget
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -64,18 +64,6 @@ def _serve_parent() -> None:
         os._exit(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-def memory_budget() -> float:
-    """The bytes that tasks in flight may take together: EDGEGAUGE_MEMORY_GB, or most of what is free."""
-    import psutil
-
-    if text := os.environ.get("EDGEGAUGE_MEMORY_GB"):
-        try:
-            return float(text) * 1e9
-        except ValueError as error:
-            raise InputError(f"EDGEGAUGE_MEMORY_GB must be a number, not {text!r}") from error
-    return 0.7 * psutil.virtual_memory().available
 
 
 def map_in_order(

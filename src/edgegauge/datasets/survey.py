@@ -8,7 +8,8 @@ import numpy as np
 
 from edgegauge.core.arrays import Array, holds_only_0_and_1
 from edgegauge.core.errors import InputError
-from edgegauge.core.parallel import map_in_order, memory_budget
+from edgegauge.core.memory import memory_budget
+from edgegauge.core.parallel import map_in_order
 from edgegauge.datasets.dataset import Dataset
 from edgegauge.datasets.example import bytes_for
 from edgegauge.io.decoded import DecodedMaps

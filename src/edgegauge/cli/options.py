@@ -16,8 +16,6 @@ from edgegauge.core.errors import InputError, require_number
 from edgegauge.core.notes import LOGGER
 from edgegauge.core.parallel import process_pool, progress_listener, usable_cores
 
-_CONNECT_SECONDS = 10
-
 Shape = Literal["step", "line", "circle", "corner", "junction", "clutter"]
 Several = Parameter(consume_multiple=True)
 Invert = Annotated[
@@ -72,7 +70,9 @@ class Run(Output):
 
     def _executor(self, cleanup: ExitStack, in_processes: bool) -> Executor | None:
         if self.cluster:
-            return _on_cluster(self.cluster, cleanup)
+            from edgegauge.core.cluster import Cluster
+
+            return cleanup.enter_context(Cluster(self.cluster))
         import cv2
 
         jobs = usable_cores() if self.jobs is None else self.jobs
@@ -155,20 +155,6 @@ def noise_kind(text: str) -> int | tuple[float, float]:
         return (float(along_x), float(along_y)) if comma else int(text)
     except ValueError as error:
         raise InputError(f"--noise takes a type from 1 to 10, or two sigmas such as 0.7,0.7, not {text!r}") from error
-
-
-def _on_cluster(address: str, cleanup: ExitStack) -> Executor:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise InputError("--cluster needs Dask. In edgegauge's source folder, run: pip install '.[cluster]'") from error
-    try:
-        client = cleanup.enter_context(Client(address, timeout=_CONNECT_SECONDS, set_as_default=False))
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at {address} ({error})") from error
-    if not client.nthreads():
-        LOGGER.warning("the cluster has no workers yet; waiting for some.")
-    return client.get_executor(pure=False)
 
 
 class _NoteHandler(logging.Handler):

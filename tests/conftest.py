@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -33,3 +34,15 @@ def cli(capsys, tmp_path, monkeypatch):
         return SimpleNamespace(out=out, err=err, json=json.loads(out) if "--json" in words and not status else None)
 
     return call
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium: the one that EDGEGAUGE_CHROMIUM names, else the one on the PATH, else Playwright's own."""
+    from playwright.sync_api import sync_playwright
+
+    program = os.environ.get("EDGEGAUGE_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--disable-background-networking", "--disable-component-update"]
+        )

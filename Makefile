@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-KERNEL_TESTS := tests/ops tests/quality tests/detectors tests/boundary/test_matching.py \
+PIP := -m pip install --quiet
+INSTALL := $(BIN)/python $(PIP) --constraint constraints.txt
+KERNEL_TESTS := tests/ops tests/quality/test_sweep.py tests/detectors/test_classic.py tests/boundary/test_matching.py \
   tests/learned/test_kernels.py tests/prediction/test_pruning.py
+# Each dependency pinned to its lower bound.
+LOWEST := import tomllib; print(*(need.replace(">=", "==") for need in tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"]))
 
-.PHONY: demo test benchmarks chromium
+.PHONY: demo test test-training test-lowest reference benchmarks chromium
 
 demo: .venv/installed
 	$(BIN)/edgegauge compare
@@ -16,6 +19,21 @@ test: .venv/installed-for-tests chromium
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n 2
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/bounds-checked $(BIN)/pytest -q -n 2 $(KERNEL_TESTS)
+
+# PyTorch is several gigabytes, so it has an environment of its own.
+test-training:
+	$(PYTHON) -m venv .venv-training
+	.venv-training/bin/python $(PIP) --no-compile --constraint constraints.txt --editable '.[train]' hypothesis pytest pytest-xdist sybil
+	.venv-training/bin/python -c "import timm, torch"
+	.venv-training/bin/pytest -q tests/training
+
+test-lowest:
+	$(PYTHON) -m venv .venv-lowest
+	.venv-lowest/bin/python $(PIP) --no-compile $$($(PYTHON) -c '$(LOWEST)') --editable . hypothesis pytest pytest-xdist sybil
+	NUMBA_CACHE_DIR=.venv-lowest/cache .venv-lowest/bin/pytest -q tests/release/test_every_command.py
+
+reference: .venv/installed-for-tests
+	$(BIN)/python docs/build_reference.py
 
 benchmarks: .venv/installed
 	$(INSTALL) --editable '.[benchmarks]'

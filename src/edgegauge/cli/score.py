@@ -3,13 +3,13 @@ from pathlib import Path
 from typing import Any
 
 import edgegauge
-from edgegauge.cli.options import Invert, Run, ScoreOptions, TruthOptions
+from edgegauge.cli.options import Invert, Overwrite, Run, ScoreOptions, TruthOptions
 from edgegauge.cli.terminal import say, say_table
 from edgegauge.core.formatting import exact, fixed
 
 
 def score(
-    edges: Path,
+    edges: Path | None = None,
     truth: Path | None = None,
     /,
     *,
@@ -17,6 +17,7 @@ def score(
     table: Path | None = None,
     measures: bool = False,
     images: Path | None = None,
+    overwrite: Overwrite = False,
     invert: Invert = None,
     scoring: ScoreOptions = ScoreOptions(),
     reading: TruthOptions = TruthOptions(),
@@ -39,10 +40,10 @@ def score(
     images
         The photographs, for Kitchen and Rosenfeld's measure. That one needs no truth.
     """
-    if truth is None and images is not None:
+    if truth is None and images is not None and not reading.pairs:
         with run.working() as executor:
             rated = edgegauge.coherence(
-                edges, images, threshold=threshold, invert=invert, subset=reading.subset, executor=executor
+                edges, images, threshold=threshold, invert=invert, executor=executor, **vars(reading)
             )
         run.show(rated, lambda: _describe_measures(rated))
         return
@@ -52,6 +53,7 @@ def score(
             truth,
             threshold=threshold,
             table=table or False,
+            overwrite=overwrite,
             measures=measures,
             images=images,
             invert=invert,
@@ -64,6 +66,7 @@ def score(
 
 def _describe(quality: "edgegauge.Quality") -> None:
     say(f"EQS {fixed(quality.eqs)} at threshold {exact(quality.threshold)} (unguarded: {fixed(quality.raw_eqs)})")
+    say(f"Precision {fixed(quality.precision)}; the guard keeps {fixed(quality.guard)} of the score.")
     if quality.images > 1:
         say(f"The mean of {quality.images} images. With each at its own best threshold: {fixed(quality.best_eqs)}")
     say("")

@@ -8,7 +8,7 @@ from edgegauge.ops.distance import distance_to
 from edgegauge.ops.levels import at_threshold
 from edgegauge.quality.classic_measures import Measures, against_truth
 from edgegauge.quality.coherence import gradient_directions, kitchen_rosenfeld
-from edgegauge.quality.sweep import ScoreSettings
+from edgegauge.quality.settings import ScoreSettings
 
 
 def mean_measures(dataset: Dataset, threshold: float, settings: ScoreSettings) -> Measures:
@@ -17,9 +17,13 @@ def mean_measures(dataset: Dataset, threshold: float, settings: ScoreSettings) -
 
 
 def _measures(threshold: float, settings: ScoreSettings, example: Example) -> Measures:
-    detected = at_threshold(example.edges, threshold)
+    detected, ignored = at_threshold(example.edges, threshold), example.ignored
+    if ignored is not None:
+        detected &= ~ignored
     to_detected, truths = distance_to(detected), filter(None, settings.prepare(example.truths))
-    measures = Measures.mean([against_truth(detected, to_detected, truth, settings.tolerance_px) for truth in truths])
+    measures = Measures.mean(
+        [against_truth(detected, to_detected, truth, settings.tolerance_px, ignored) for truth in truths]
+    )
     if example.optional_image is None:
         return measures
     whole, continuation, thinness = kitchen_rosenfeld(detected, gradient_directions(example.image))

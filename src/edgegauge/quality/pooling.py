@@ -1,16 +1,20 @@
 """From the curves of one or many images to the score at the best shared threshold."""
 
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from tempfile import SpooledTemporaryFile
+from typing import Any
 
 import numpy as np
 
-from edgegauge.core.results import Result, detail
+from edgegauge.core.formatting import counted, exact, fixed
+from edgegauge.core.results import Result, Table, detail
 from edgegauge.quality.classic_measures import Measures
-from edgegauge.quality.sweep import Curve, ScoreSettings, best_position
+from edgegauge.quality.curve import Curve, best_position
+from edgegauge.quality.settings import ScoreSettings
 from edgegauge.quality.table import DistributionTable
+from edgegauge.quality.weights import INDEX_LETTERS, INDEX_NAMES
 
 _SCORE_BYTES_IN_MEMORY = 1 << 19
 
@@ -27,7 +31,32 @@ class ImageQuality:
 
 @dataclass(frozen=True, kw_only=True)
 class Quality(Result):
-    """The mean score and indices at one threshold. Images with an empty truth add to `eqs` alone."""
+    """The mean score and indices at one threshold. Images with an empty truth add to `eqs` alone.
+
+    Attributes
+    ----------
+    eqs, raw_eqs
+        The guarded score, and the thesis's plain weighted sum.
+    threshold
+        The threshold that was given, or else the best one for all the images.
+    continuity, smoothness, thinness, localization, detection, noisiness
+        The six indices. The first five are best at 1, and noisiness at 0.
+    precision, guard
+        P, the share of the detection that covers the truth beyond what a flood would; and g = min(1, 1.5 D, 2.5 P).
+    images
+        How many images were scored.
+    best_eqs, per_image
+        The mean score with each image at its own best threshold; and each image's `name`, `eqs`, `best_eqs` and
+        `best_threshold`.
+    measures, tables
+        If they were asked for: the earlier measures, and a distribution table for each annotator who drew an edge.
+    curve
+        The mean `Curve` over all the thresholds that were tried.
+    settings, reading
+        The options of the score, and those that say how the files were read.
+    skipped, notes
+        The names that `subset` left out, and what reading the files turned up.
+    """
 
     eqs: float
     raw_eqs: float
@@ -41,18 +70,26 @@ class Quality(Result):
     precision: float
     guard: float
     images: int
-    #: The mean score with each image at its own best threshold.
     best_eqs: float
     per_image: tuple[ImageQuality, ...]
-    #: The earlier measures at the same threshold, if they were asked for.
     measures: Measures | None = None
     settings: ScoreSettings
+    reading: dict[str, Any] = field(default_factory=dict)
     skipped: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    #: The mean curve.
     curve: Curve = detail()
-    #: One distribution table for each annotator who drew an edge, if they were asked for.
     tables: tuple[DistributionTable, ...] = detail(default=())
+
+    def headline(self) -> str:
+        indices = ", ".join(
+            f"{letter} {fixed(getattr(self, name))}" for letter, name in zip(INDEX_LETTERS, INDEX_NAMES)
+        )
+        opening = f"EQS {fixed(self.eqs)} at threshold {exact(self.threshold)}, on {counted(self.images, 'image')}"
+        return f"{opening}\n{indices}; P {fixed(self.precision)}, guard {fixed(self.guard)}"
+
+    def summary_table(self) -> Table:
+        rows = [[name, getattr(self, name), weight] for name, weight in self.settings.weights._asdict().items()]
+        return Table(["index", "value", "weight"], rows)
 
 
 class CurvePool:

@@ -87,19 +87,19 @@ def distribution_table(
     return LevelledMap(strength, np.array([threshold]), ignored).tally(truth)[1].table(truth)
 
 
-def segments_and_missed(
-    strength: Array, truth: PreparedTruth, threshold: float, ignored: Array | None = None
-) -> tuple[Array, Array]:
-    """The detected pixels that belong to a segment, and the true pixels that cause none of those."""
-    totals = LevelledMap(strength, np.array([threshold]), ignored).tally(truth)[1]
-    table, missed, segments = (
-        totals.table(truth),
-        np.zeros(strength.shape, bool),
-        np.zeros(np.add(strength.shape, 2), bool),
-    )
-    missed[table.y, table.x] = table.tn == 0
-    segments.ravel()[truth.band.pixels] = totals.segment_levels > 0
-    return segments[1:-1, 1:-1], missed
+def outcome_levels(
+    strength: Array, truth: PreparedTruth | None, thresholds: Array, ignored: Array | None = None
+) -> tuple[Array, Array, Array]:
+    """At how many thresholds each pixel is detected, is part of a segment, and is not a missed true pixel."""
+    levelled, padded_shape = LevelledMap(strength, thresholds, ignored), np.add(strength.shape, 2)
+    segments, found = np.zeros(padded_shape, np.uint32), np.full(padded_shape, levelled.top, np.uint32)
+    if truth is not None:
+        segments.ravel()[truth.band.pixels] = levels = levelled.tally(truth)[1].segment_levels
+        cells, rows = truth.causes.among(levels > 0)
+        highest = np.zeros(truth.length, levels.dtype)
+        np.maximum.at(highest, rows, levels[cells])
+        found[truth.graph.y, truth.graph.x] = highest
+    return levelled.levels.reshape(padded_shape)[1:-1, 1:-1], segments[1:-1, 1:-1], found[1:-1, 1:-1]
 
 
 def _add_annotator(levelled: LevelledMap, truth: PreparedTruth, settings: ScoreSettings, totals: Array) -> None:

@@ -18,7 +18,18 @@ INDEX_LETTERS = ("C", "S", "T", "L", "D", "N")
 
 
 class Weights(NamedTuple):
-    """How much each index counts. The first five sum to 1."""
+    """How much each index counts. The first five sum to 1.
+
+    Attributes
+    ----------
+    continuity, smoothness, thinness, localization, detection, noisiness
+        The weight of each index.
+
+    Examples
+    --------
+    >>> Weights.scaled([4, 2, 1, 1, 2, 3]).continuity
+    0.4
+    """
 
     continuity: float
     smoothness: float

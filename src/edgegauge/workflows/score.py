@@ -11,23 +11,27 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_number
 from edgegauge.core.files import PathLike
-from edgegauge.datasets.dataset import Dataset, Example, Reading
+from edgegauge.datasets.dataset import Dataset, Example
+from edgegauge.datasets.reading import Reading
 from edgegauge.datasets.survey import survey_maps
-from edgegauge.io.outputs import check_outputs, write_csv
-from edgegauge.io.sources import is_path
+from edgegauge.io.maps import require_reachable
+from edgegauge.io.outputs import check_out_file, csv_with, write_csv
 from edgegauge.ops.levels import distinct_strengths
+from edgegauge.quality.curve import Curve
 from edgegauge.quality.mean_measures import mean_measures
 from edgegauge.quality.pooling import CurvePool, Quality
-from edgegauge.quality.settings import Noisiness
+from edgegauge.quality.settings import Noisiness, ScoreSettings
 from edgegauge.quality.shared_thresholds import just_above, shared_thresholds
-from edgegauge.quality.sweep import Curve, ScoreSettings, distribution_table, sweep_map
+from edgegauge.quality.sweep import distribution_table, sweep_map
 from edgegauge.quality.table import DistributionTable
 from edgegauge.quality.weights import WeightsLike, as_weights
 
+_TABLE_HEADER = ("annotator", "y", "x", "TN", "TD", "LD", "RD")
+
 
 def score(
-    edges: Any,
-    truth: Any,
+    edges: Any = None,
+    truth: Any = None,
     *,
     threshold: float | None = None,
     tolerance_px: float = 2.0,
@@ -36,16 +40,57 @@ def score(
     weights: WeightsLike = None,
     noisiness: Noisiness = "distance",
     table: bool | PathLike = False,
+    overwrite: bool = False,
     measures: bool = False,
     images: Any = None,
     invert: bool | None = None,
     executor: Executor | None = None,
     **reading: Unpack[Reading],
 ) -> Quality:
-    """The edge quality score of one map or many, at `threshold` or else at the best one.
+    """The edge quality score of one map or many, at a threshold or else at the best one.
 
-    `table=True` adds one image's distribution tables to the result; a path also writes them as CSV.
-    `measures` adds the earlier measures at the same threshold; Kitchen and Rosenfeld's needs the `images`.
+    Parameters
+    ----------
+    edges
+        Edge maps: an array or tensor, a batch, a list, a dict by name, a file, a folder or a pattern.
+    truth
+        Their true edges, in any of the same forms.
+    threshold
+        Pixels at least this strong are edges. By default, the threshold with the best mean score.
+    tolerance_px
+        How near the truth, in pixels, a segment must come.
+    reach_px
+        How far from the truth it may run; by default the greater of 5 and 2.5 times the tolerance.
+        `math.inf` gives the thesis's indices.
+    reference_length_px
+        Breaks and noise are counted per this length of truth.
+    weights
+        A preset ("threshold", "relative" or "absolute"), a file from `fit`, or six numbers.
+    noisiness
+        Weigh noise pixels by their "distance" from the truth, or "count" them.
+    table
+        True adds one image's distribution tables to the result; a path also writes them as CSV.
+    overwrite
+        Replace that file even if it is not such a table.
+    measures
+        Add the earlier measures, such as Pratt's, at the same threshold.
+    images
+        The photographs, which Kitchen and Rosenfeld's measure needs.
+    invert
+        True flips the sets of maps that are dark on white, and False insists that none is. By default they are refused.
+    executor
+        Where the work runs; by default on a thread for each core.
+    **reading
+        How files are paired and truth is read; see Reading.
+
+    Returns
+    -------
+    Quality
+        The score, the threshold and the six indices.
+
+    References
+    ----------
+    The thesis's chapter 3, extended to any truth as docs/quality-score.md describes.
 
     Examples
     --------
@@ -60,7 +105,7 @@ def score(
     if table and len(dataset) > 1:
         raise InputError("a distribution table belongs to one image. Give one edge map and its truth.")
     if not isinstance(table, bool):
-        check_outputs([table], dataset.paths())
+        check_out_file(table, csv_with(_TABLE_HEADER), inputs=dataset.paths(), overwrite=overwrite)
     dataset, grid = _with_thresholds(dataset, None if threshold is None else [threshold], invert)
     quality = _pool(dataset, grid, settings, with_blank=True).quality()
     tables = next(dataset.map(partial(_tables, settings, quality.threshold), "Tabulating")) if table else ()
@@ -70,14 +115,21 @@ def score(
             for annotator, entry in enumerate(tables, start=1)
             for row in zip(*(column.tolist() for column in vars(entry).values()))
         )
-        write_csv(table, ["annotator", "y", "x", "TN", "TD", "LD", "RD"], rows)
+        write_csv(table, _TABLE_HEADER, rows)
     earlier = mean_measures(dataset, quality.threshold, settings) if measures else None
-    return replace(quality, measures=earlier, tables=tables, skipped=tuple(dataset.skipped), notes=dataset.notes())
+    return replace(
+        quality,
+        reading=dataset.settings,
+        measures=earlier,
+        tables=tables,
+        skipped=tuple(dataset.skipped),
+        notes=dataset.notes(),
+    )
 
 
 def sweep(
-    edges: Any,
-    truth: Any,
+    edges: Any = None,
+    truth: Any = None,
     *,
     thresholds: Sequence[float] | None = None,
     tolerance_px: float = 2.0,
@@ -91,7 +143,36 @@ def sweep(
 ) -> Curve:
     """The six indices and the score at ascending thresholds.
 
-    By default those are every distinct positive strength of one map, or shared quantiles of many.
+    Parameters
+    ----------
+    edges
+        Edge maps: an array or tensor, a batch, a list, a dict by name, a file, a folder or a pattern.
+    truth
+        Their true edges, in any of the same forms.
+    thresholds
+        By default every distinct positive strength of one map, or shared quantiles of many.
+    tolerance_px
+        How near the truth, in pixels, a segment must come.
+    reach_px
+        How far from the truth it may run; by default the greater of 5 and 2.5 times the tolerance.
+        `math.inf` gives the thesis's indices.
+    reference_length_px
+        Breaks and noise are counted per this length of truth.
+    weights
+        A preset ("threshold", "relative" or "absolute"), a file from `fit`, or six numbers.
+    noisiness
+        Weigh noise pixels by their "distance" from the truth, or "count" them.
+    invert
+        True flips the sets of maps that are dark on white, and False insists that none is. By default they are refused.
+    executor
+        Where the work runs; by default on a thread for each core.
+    **reading
+        How files are paired and truth is read; see Reading.
+
+    Returns
+    -------
+    Curve
+        Each figure as an array over the thresholds.
 
     Examples
     --------
@@ -109,7 +190,7 @@ def sweep(
 def _maps_with_truth(
     edges: Any, truth: Any, executor: Executor | None, reading: Reading, images: Any = None
 ) -> Dataset:
-    if truth is None:
+    if truth is None and not reading.get("pairs"):
         raise InputError("no truth was given. Without one, only coherence (score --measures --images) can rate a map.")
     return Dataset.of_maps([edges], truth, images=images, executor=executor, **reading)
 
@@ -123,10 +204,10 @@ def _with_thresholds(
             require_number("a threshold", threshold, 0, above=True)
         grid = np.unique(np.asarray(thresholds, float))
     needs_grid = grid is None and len(dataset) > 1
-    if needs_grid or invert or any(is_path(row[0].content) for row in dataset.rows):
-        dataset, (survey,) = survey_maps(dataset, invert, sampled=needs_grid)
-        grid = shared_thresholds(survey) if needs_grid else grid
-    return dataset, grid
+    dataset, (survey,) = survey_maps(dataset, invert, sampled=needs_grid, signed=grid is not None)
+    if grid is not None:
+        require_reachable(grid[0], max(survey.highest, 1), dataset.describe(0))
+    return dataset, shared_thresholds(survey) if needs_grid else grid
 
 
 def _pool(dataset: Dataset, grid: Array | None, settings: ScoreSettings, with_blank: bool) -> CurvePool:
@@ -146,9 +227,9 @@ def _curve(settings: ScoreSettings, thresholds: Array | None, with_blank: bool, 
             thresholds = np.ones(1)
         elif with_blank and any(truth is None for truth in truths):
             thresholds = np.append(thresholds, just_above(thresholds[-1]))
-    return sweep_map(strength, truths, thresholds, settings)
+    return sweep_map(strength, truths, thresholds, settings, example.ignored)
 
 
 def _tables(settings: ScoreSettings, threshold: float, example: Example) -> tuple[DistributionTable, ...]:
     truths = settings.prepare(example.truths)
-    return tuple(distribution_table(example.edges, truth, threshold) for truth in truths if truth)
+    return tuple(distribution_table(example.edges, truth, threshold, example.ignored) for truth in truths if truth)

@@ -80,6 +80,9 @@ def main() -> None:
     sys.path.append(os.getcwd())  # noqa: PTH109
     # Our own threads share out the cores; more inside each matrix product would only fight them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Freeing one large untouched block makes glibc keep scratch arrays up to that size for reuse.
+    # Otherwise each is paged in afresh, which takes longer than most kernels here.
+    bytes(31 << 20)
     status = [FAILED]
     # The work runs beside the main thread, which stays free to take Ctrl-C even during a long kernel.
     worker = threading.Thread(target=lambda: status.append(run(sys.argv[1:])), daemon=True)

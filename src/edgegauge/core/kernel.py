@@ -13,6 +13,9 @@ Compiled = Callable[..., Any]
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
 
+#: Called when a process first finds that it must compile.
+on_cold_cache: list[Callable[[], None]] = []
+
 _handing_to_numba = threading.RLock()
 
 

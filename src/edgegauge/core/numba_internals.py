@@ -16,6 +16,7 @@ from numba.core.caching import FunctionCache
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
+from edgegauge.core.kernel import on_cold_cache
 from edgegauge.core.notes import LOGGER
 
 Compiled = Callable[..., Any]
@@ -74,6 +75,8 @@ class _KernelCache(FunctionCache):
 @cache
 def _announce_compiling() -> None:
     LOGGER.info("Compiling for this machine. That happens once; later runs start at once.")
+    for listener in on_cold_cache:
+        listener()
 
 
 @cache

@@ -35,7 +35,8 @@ def test_compare_ranks_the_built_in_scenes(cli, tmp_path):
     assert {"sobel", "canny", "haralick-11"} <= {entry["name"] for entry in ranked}
     assert all(entry["eqs_interval"][0] < entry["eqs"] < entry["eqs_interval"][1] for entry in ranked)
     page = (tmp_path / "edgegauge-report/report.html").read_text()
-    assert page.count('src="') == page.count('src="data:') > 30
+    assert page.count('src="') == page.count('src="data:')
+    assert "<svg" in page
 
 
 @pytest.mark.parametrize(("figure", "check"), [("eqs", ["score"]), ("ods", ["bench", "--tolerance-px", 2])])

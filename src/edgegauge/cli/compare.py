@@ -1,9 +1,12 @@
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
 
 import edgegauge
-from edgegauge.cli.options import Invert, Run, ScoreOptions, TruthOptions, named_paths
-from edgegauge.cli.terminal import command_line, say, say_table, tell
+from edgegauge.cli.first_run import compiling_alongside
+from edgegauge.cli.options import Invert, Overwrite, Run, ScoreOptions, Trust, TruthOptions, named_paths
+from edgegauge.cli.terminal import say, say_table, tell
 from edgegauge.core.formatting import exact, fixed, span
 
 
@@ -16,7 +19,10 @@ def compare(
     maps: list[str] | None = None,
     rank_by: Literal["eqs", "ods"] = "eqs",
     tune: bool = False,
+    radius_px: Annotated[float | None, Parameter(name="--radius")] = None,
     out: Path = Path("edgegauge-report"),
+    overwrite: Overwrite = False,
+    trust: Trust = False,
     invert: Invert = None,
     scoring: ScoreOptions = ScoreOptions(),
     reading: TruthOptions = TruthOptions(),
@@ -29,7 +35,7 @@ def compare(
     images
         An image, or a folder of them. With no paths, built-in scenes are used.
     truth
-        Their true edges, with the same names. Without them, detectors are ranked by consensus.
+        Their true edges, with the same names. Without them there is no winner, only a measure of agreement.
     detector
         A built-in name, a file from tune or learn, or module:function. Repeat it; the default is all built-in ones.
     maps
@@ -38,57 +44,60 @@ def compare(
         The quality score, or the boundary benchmark's F.
     tune
         Search each detector's settings first, and rank them on held-out images.
+    radius_px
+        The radius within which F matches pixels; by default 0.0075 of the diagonal, held between 2 and 5.
     out
         The folder for report.html and the tables.
     """
-    from edgegauge.io.outputs import check_out_folder
+    from edgegauge.report.folder import check_report
 
     folders = named_paths("--maps", maps)
-    check_out_folder(out, [images, truth, *folders.values()])
-    with run.working() as executor:
-        ranking = edgegauge.compare(
+    check_report(out, "compare", [images, truth, *folders.values()], overwrite)
+    with run.working() as executor, compiling_alongside(run):
+        ranking: edgegauge.Ranking | edgegauge.Consensus = edgegauge.compare(
             images,
             truth,
             detector,
             maps=folders,
             rank_by=rank_by,
             tune=tune,
+            radius_px=radius_px,
+            trust=trust,
             invert=invert,
             executor=executor,
             **vars(scoring),
             **vars(reading),
         )
-        report = edgegauge.write_report(ranking, out)
+        report = edgegauge.write_report(ranking, out, overwrite=overwrite)
     run.show(
         ranking,
-        lambda: _describe(ranking, images) if isinstance(ranking, edgegauge.Ranking) else _describe_consensus(ranking),
+        lambda: _describe(ranking) if isinstance(ranking, edgegauge.Ranking) else _describe_consensus(ranking),
     )
     tell(f"Report: {report}")
 
 
-def _describe(ranking: "edgegauge.Ranking", images: Path | None) -> None:
-    by_ods = ranking.rank_by == "ods"
+def _describe(ranking: "edgegauge.Ranking") -> None:
+    figure = ranking.rank_by.upper()
     rows = (
         [
             entry.name,
             fixed(entry.eqs),
-            span(entry.ods_interval if by_ods else entry.eqs_interval),
-            exact(entry.threshold),
-            fixed(entry.ods),
-            fixed(entry.ois),
-            fixed(entry.ap),
+            span(entry.ods_interval if ranking.rank_by == "ods" else entry.eqs_interval),
+            exact(entry.applied_threshold),
+            *map(fixed, (entry.f, entry.ods, entry.ois, entry.ap)),
             fixed(entry.seconds_per_image and 1000 * entry.seconds_per_image, 1),
         ]
         for entry in ranking.detectors
     )
-    say_table(["detector", "EQS", f"{ranking.rank_by.upper()} 95%", "threshold", "ODS", "OIS", "AP", "ms"], rows)
+    say_table(["detector", "EQS", f"{figure} 95%", "threshold", "F", "ODS", "OIS", "AP", "ms"], rows)
+    people = "" if ranking.people is None else f", and one annotator against the others {fixed(ranking.people)}"
+    say("", f"EQS is 1 for a perfect map. Chance scores {fixed(ranking.chance)}{people}.")
+    say("F is that of the maps which the threshold gives. ODS is the best F at any threshold.")
     best = ranking.best
-    threshold = f"{best.ods_threshold:.6g}" if by_ods else exact(best.threshold)
-    say("", f"Best by {ranking.rank_by.upper()}: {best.name}, at threshold {threshold}.")
-    if best.detector:
-        words = ["--detector", best.detector.source, *(["--nms"] if by_ods and best.nms else [])]
-        words += ["--threshold", threshold] if best.detector.threshold is None else []
-        say("To apply it:", command_line("detect", images or "IMAGES", *words, "--out", "edges"))
+    say("", *filter(None, [ranking.verdict]))
+    say(f"Best by {figure}: {best.name}, at threshold {exact(best.applied_threshold)}.")
+    if ranking.command:
+        say("To apply it:", f"  {ranking.command}")
 
 
 def _describe_consensus(consensus: "edgegauge.Consensus") -> None:
@@ -97,3 +106,4 @@ def _describe_consensus(consensus: "edgegauge.Consensus") -> None:
         for e in consensus.detectors
     )
     say_table(["detector", "consensus", "Kitchen-Rosenfeld", "threshold", "--nms"], rows)
+    say("", "With no truth there is no winner. To detect edges without one:", f"  {consensus.command}")

@@ -7,17 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from edgegauge import resolve
-from edgegauge.boundary.counts import COMPARISON, Boundaries
+from edgegauge.boundary.counts import Boundaries, Protocol, comparison_protocol
 from edgegauge.boundary.figures import rates
 from edgegauge.boundary.plan import BenchPlan
-from edgegauge.comparison.candidates import Candidate, survey_candidates
+from edgegauge.comparison.candidates import Candidate, strengths_of, survey_candidates
 from edgegauge.comparison.evaluation import quantile_plan
+from edgegauge.comparison.ranking import RankBy
 from edgegauge.core.arrays import Array
 from edgegauge.datasets.dataset import Dataset, Example
-from edgegauge.detectors.opencv import opencv_canny
+from edgegauge.detectors.detector import CLOSED
 from edgegauge.detectors.space import COARSEST_STEP, Point, Space
-from edgegauge.quality.sweep import ScoreSettings, best_position, sweep_map
+from edgegauge.quality.curve import best_position
+from edgegauge.quality.settings import ScoreSettings
+from edgegauge.quality.sweep import sweep_map
 
 _FOLDS = 5
 _THRESHOLDS = {"eqs": 96, "ods": 24}
@@ -38,13 +40,21 @@ class Search:
     """Each fold searches without its own images, and one more search uses them all. They share their trials."""
 
     def __init__(
-        self, dataset: Dataset, candidate: Candidate, ranges: Mapping[str, Any], objective: str, scoring: ScoreSettings
+        self,
+        dataset: Dataset,
+        candidate: Candidate,
+        ranges: Mapping[str, Any],
+        objective: RankBy,
+        scoring: ScoreSettings,
+        protocol: Protocol | None = None,
+        try_closed: bool = False,
     ) -> None:
         self._dataset, self._candidate, self._objective, self._scoring = dataset, candidate, objective, scoring
-        detector = candidate.detector
-        if detector and detector.function is not opencv_canny and detector.origin != resolve.AUTO:
-            detector = replace(detector, threshold=None, nms=False)
-        self._space, self.folds = Space(detector, ranges), min(_FOLDS, len(dataset))
+        self._protocol, detector = (
+            protocol or comparison_protocol(),
+            candidate.detector and candidate.detector.without_threshold(),
+        )
+        self._space, self.folds = Space(detector, ranges, try_closed=try_closed), min(_FOLDS, len(dataset))
         # A stride that is no multiple of five leaves every fold its share.
         stride = next(step for step in range(-(-len(dataset) // _MOST_IMAGES), 10**9) if step % _FOLDS)
         self._positions = range(0, len(dataset), stride)
@@ -66,11 +76,6 @@ class Search:
         }
         point = max(curves, key=lambda point: curves[point].max())
         return point, best_position(curves[point])
-
-    def fitted(self) -> float:
-        """The best figure on all the images."""
-        point, position = self.best(self.folds)
-        return float(self._figure(self.tried[point].by_fold.sum(axis=0))[position])
 
     def held_out(self, among: Sequence[Point] | None = None) -> float:
         """The figure of all the images, each under the choice of the folds that it is not in."""
@@ -102,10 +107,8 @@ class Search:
             replace(self._candidate, detector=d, name=d.name if d and p else self._candidate.name)
             for d, p in zip(detectors, new)
         ]
-        surveyed = self._dataset.part(self._positions[:: -(-len(self._positions) // _IMAGES_SURVEYED)])
-        plans = [
-            quantile_plan(survey, _THRESHOLDS[self._objective]) for survey in survey_candidates(surveyed, candidates)
-        ]
+        surveys = survey_candidates(self._dataset, candidates, _IMAGES_SURVEYED)
+        plans = [quantile_plan(survey, self._protocol, _THRESHOLDS[self._objective]) for survey in surveys]
         sums = [np.zeros((self.folds, len(plan.thresholds), 4 if self._objective == "ods" else 2)) for plan in plans]
         work = partial(_counts if self._objective == "ods" else partial(_scores, self._scoring), candidates, plans)
         for position, outcomes in zip(
@@ -117,28 +120,31 @@ class Search:
 
 
 def _counts(candidates: Sequence[Candidate], plans: Sequence[BenchPlan], example: Example) -> list[Array]:
-    truth = Boundaries(example.truths, COMPARISON)
-    return [
-        plan.count(example.name, candidate.strength(example), truth).counts
-        for candidate, plan in zip(candidates, plans)
-    ]
+    truth, maps = Boundaries(example.truths, plans[0].protocol, example.ignored), strengths_of(candidates, example)
+    return [plan.count(example.name, strength, truth).counts for strength, plan in zip(maps, plans)]
 
 
 def _scores(
     scoring: ScoreSettings, candidates: Sequence[Candidate], plans: Sequence[BenchPlan], example: Example
 ) -> list[Array]:
     truths = scoring.prepare(example.truths)
+    maps = strengths_of(candidates, example)
     curves = (
-        sweep_map(candidate.strength(example), truths, plan.thresholds, scoring)
-        for candidate, plan in zip(candidates, plans)
+        sweep_map(strength, truths, plan.thresholds, scoring, example.ignored) for strength, plan in zip(maps, plans)
     )
     return [np.column_stack([curve.eqs, np.ones(len(curve.eqs))]) for curve in curves]
 
 
-def tuned_candidate(dataset: Dataset, candidate: Candidate, objective: str, scoring: ScoreSettings) -> Candidate:
+def tuned_candidate(
+    dataset: Dataset, candidate: Candidate, objective: RankBy, scoring: ScoreSettings, protocol: Protocol
+) -> Candidate:
     """A candidate that meets each image with the settings and threshold chosen without it."""
-    search = Search(dataset, candidate, {}, objective, scoring)
+    search = Search(dataset, candidate, {}, objective, scoring, protocol)
     *by_fold, (final, threshold, _) = map(search.choice, range(search.folds + 1))
     stand_ins = tuple((stand_in, threshold / own) for stand_in, own, _ in by_fold)
-    name = final.name if candidate.detector and candidate.name == candidate.detector.source else candidate.name
-    return replace(final, name=name, fixed_threshold=threshold if objective == "eqs" else None, stand_ins=stand_ins)
+    name = (
+        final.name
+        if candidate.detector and candidate.name.removesuffix(CLOSED) == candidate.detector.source
+        else candidate.name
+    )
+    return replace(final, name=name, fixed_threshold=threshold, stand_ins=stand_ins)

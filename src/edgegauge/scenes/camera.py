@@ -23,9 +23,12 @@ def photograph(colours: Array, is_simple: bool, random: np.random.Generator) -> 
     image = _out_of_focus(image, 4.0 if is_simple else 2.2, random)
     low, high = float(image.min()), float(image.max())
     image = (image - low) / (high - low + 1e-4)
+    is_blank = high - low < 1e-4
     noise = spread(random, 0.01, 0.5) if is_simple else spread(random, 0.002, 0.1)
     noise *= random.random() > 0.06
-    image = image + noise * shot_deviation(image, random.choice([0, random.random()])) * _grain(image.shape, random)
+    # Stretched, pure noise fills the whole range, and its correlated kinds are the likeliest to be taken for edges.
+    grain = _grain(image.shape, 0.2 if is_blank else 0.6, random)
+    image = image + noise * shot_deviation(image, 0 if is_blank else random.choice([0, random.random()])) * grain
     if random.random() < 0.15:
         image += random.uniform(0.3, 1.2) * (image - blurred(image, random.uniform(0.8, 2)))
     levels = (spread(random, 16, 255) if random.random() < 0.35 else random.uniform(200, 280)) / (1 + 4 * noise)
@@ -50,10 +53,10 @@ def _out_of_focus(image: Array, most_px: float, random: np.random.Generator) -> 
     return sharp + (soft - sharp) * (depth[..., None] if image.ndim == 3 else depth)
 
 
-def _grain(shape: tuple[int, ...], random: np.random.Generator) -> Array:
+def _grain(shape: tuple[int, ...], white_share: float, random: np.random.Generator) -> Array:
     """White, or correlated along one axis or both. Correlated noise looks more like edges, so there is less of it."""
     grain = random.standard_normal(shape, np.float32)
-    if random.random() < 0.6:
+    if random.random() < white_share:
         return grain
-    sigmas = random.permutation([1, random.choice([0, 1])]) * spread(random, 0.5, 2.8)
+    sigmas = random.permutation([1, random.choice([0, 1])]) * spread(random, 0.5, 3.5)
     return standardized(blurred(grain, *sigmas)) / np.float32(1 + sigmas.sum() / 4)

@@ -1,4 +1,4 @@
-"""Random outlines, mosaics and strokes, drawn three times as fine as the picture so that they lie between its pixels."""
+"""Random outlines, mosaics and strokes, drawn on a finer grid than the picture's so that they lie between pixels."""
 
 import cv2
 import numpy as np
@@ -73,14 +73,18 @@ def mosaic(size: Size, cell_px: float, random: np.random.Generator) -> Array:
     return cv2.remap(cells.astype(np.uint16), *moved, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
 
 
-def strokes(size: Size, count: int, random: np.random.Generator) -> Array:
-    """Each pixel's distance to the middle of some lines: straight, curved or jagged, and now and then branching."""
+def strokes(size: Size, count: int, random: np.random.Generator, scribbled: bool = False) -> Array:
+    """Each pixel's distance to the middle of some lines: straight, curved or jagged, and now and then branching.
+
+    Scribbled ones are short and curly, like writing.
+    """
     marks, path = fine_canvas(size, np.uint8), np.zeros(0)
     curl, jitter = random.choice([0, 0.05, 0.15]), random.choice([0, 0, 0.4, 0.7])
     for _ in range(count):
-        steps = int(spread(random, 8, 90))
-        headings = random.uniform(0, 7) + np.cumsum(random.normal(0, curl, steps)) + random.normal(0, jitter, steps)
-        walk = np.cumsum(4 * np.exp(1j * headings))
+        steps = int(spread(random, 4, 20) if scribbled else spread(random, 8, 90))
+        bends = random.normal(random.normal(0, 0.3), 0.2, steps) if scribbled else random.normal(0, curl, steps)
+        headings = random.uniform(0, 7) + np.cumsum(bends) + random.normal(0, jitter, steps) * (not scribbled)
+        walk = np.cumsum((2 if scribbled else 4) * np.exp(1j * headings))
         if len(path) and random.random() < 0.4:
             path = walk - walk[0] + random.choice(path)
         else:

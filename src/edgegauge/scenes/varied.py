@@ -40,10 +40,11 @@ class _Layout(NamedTuple):
     wall_px: float = 0.0
     #: How far a region's colour may lie from its grey, as a multiple of the usual.
     colourfulness: Array | float = 1.0
+    scribbles: int = 0
 
 
 def draw(size: Size, random: np.random.Generator) -> Drawing:
-    """One of: heaped shapes, objects on a background, a mosaic, lines on a surface, a few large shapes, or nothing."""
+    """Heaped shapes, ornament, objects on a background, a mosaic, lines on a surface, a few shapes, or nothing."""
     lay_out = list(_SHARES)[random.choice(len(_SHARES), p=list(_SHARES.values()))]
     layout = lay_out(size, random)
     borders = figures.borders(layout.labels)
@@ -54,10 +55,11 @@ def draw(size: Size, random: np.random.Generator) -> Drawing:
         colours = _inked(plain + texture, distance, layout.wall_px, grain, random)
     else:
         colours, distance = plain + texture, figures.distance_to(borders & _stands_out(plain, random))
-    if layout.strokes:
-        to_strokes = figures.strokes(size, layout.strokes, random)
-        colours = _inked(colours, to_strokes, spread(random, 0.8, 4.5), grain, random)
-        distance = np.minimum(distance, to_strokes)
+    for count, scribbled, widest_px in ((layout.strokes, False, 4.2), (layout.scribbles, True, 2.5)):
+        if count:
+            to_strokes = figures.strokes(size, count, random, scribbled)
+            colours = _inked(colours, to_strokes, spread(random, 0.8, widest_px), grain, random)
+            distance = np.minimum(distance, to_strokes)
     light = 1 + np.float32(random.uniform(0, 0.15) * (random.random() < 0.5)) * shading_field(size, random)
     return Drawing(colours * light[..., None], distance, lay_out in (_few_shapes, _nothing))
 
@@ -73,7 +75,7 @@ def _heap(size: Size, count: int, least_px: float, random: np.random.Generator) 
     heading = random.choice([0, random.uniform(0, 7)]) if random.random() < 0.25 else None
     for label, radius in enumerate(radii[np.argsort(-radii * random.lognormal(0, 0.6, count))], start=1):
         outline, length = figures.any_outline(random), spread(random, 1, 5 if random.random() < 0.3 else 1.5)
-        outline = outline.real * radius * length + 1j * outline.imag * max(radius / length, 3.5)
+        outline = outline.real * radius * length + 1j * outline.imag * max(radius / length, min(least_px, 3))
         turn = random.uniform(0, 7) if heading is None else heading + np.pi / 2 * random.integers(2)
         figures.fill(labels, label, outline * np.exp(1j * turn) + figures.anywhere(size, random))
     return labels
@@ -81,11 +83,35 @@ def _heap(size: Size, count: int, least_px: float, random: np.random.Generator) 
 
 def _heaped_shapes(size: Size, random: np.random.Generator) -> _Layout:
     count = _count(size, 5, 200, random)
-    labels = _heap(size, count, spread(random, 3.5, 10), random)
+    labels = _heap(size, count, spread(random, 2.5, 10), random)
     tones = random.random(count + 1) ** spread(random, 0.6, 2)
     strokes = _count(size, 1, 10, random) * (random.random() < 0.35)
     wall_px = spread(random, 0.8, 3) * (random.random() < 0.08)
     return _Layout(labels, tones, spread(random, 0.005, 0.1), spread(random, 0.02, 0.2), strokes, wall_px)
+
+
+def _ornament(size: Size, random: np.random.Generator) -> _Layout:
+    """Fine, bold detail: shapes within shapes, stripes and beads. It is as dense as a texture, but sharp."""
+    labels, label = _heap(size, (under := _count(size, 3, 30, random)), 10, random), 0
+    for _ in range(_count(size, 3, 40, random)):
+        centre, outline = (
+            figures.anywhere(size, random),
+            figures.any_outline(random) * np.exp(1j * random.uniform(0, 7)),
+        )
+        gap, repeats, kind = spread(random, 3, 9), int(random.integers(2, 9)), random.random()
+        way, length = np.exp(1j * random.uniform(0, 7)), spread(random, 6, 40)
+        band = np.linspace(-1, 1, 12) * length + 1j * np.linspace(-1, 1, 12) ** 2 * random.normal(0, length / 4)
+        label = (label + 2) % 60
+        for repeat in range(repeats):
+            if kind < 0.35:
+                figures.fill(labels, under + 1 + label + repeat % 2, centre + outline * gap * (repeats - repeat) * 1.2)
+            elif kind < 0.65:
+                stripe = np.concatenate([band, band[::-1] + 1j * gap]) + 1j * gap * repeat
+                figures.fill(labels, under + 1 + label + repeat % 2, centre + way * stripe)
+            else:
+                figures.fill(labels, under + 1 + label, centre + 0.8 * gap * (outline + 2.6 * way * repeat))
+    scribbles = _count(size, 5, 80, random) * (random.random() < 0.5)
+    return _Layout(labels, random.random(under + 61), spread(random, 0.004, 0.04), 0.12, scribbles=scribbles)
 
 
 def _few_shapes(size: Size, random: np.random.Generator) -> _Layout:
@@ -124,21 +150,24 @@ def _mosaic(size: Size, random: np.random.Generator) -> _Layout:
 
 def _lines(size: Size, random: np.random.Generator) -> _Layout:
     blank = figures.fine_canvas(size, np.uint16)
+    if random.random() < 0.15:
+        return _Layout(blank, np.array([0.7]), spread(random, 0.003, 0.04), 0.1, scribbles=_count(size, 5, 120, random))
     return _Layout(blank, np.array([0.55]), spread(random, 0.015, 0.16), 0.04, _count(size, 1, 7, random))
 
 
 def _nothing(size: Size, random: np.random.Generator) -> _Layout:
-    texture, shading = random.choice([0, 0.1]), random.choice([0, 0.2])
+    texture, shading = random.choice([0, 0.1]), random.choice([0, 0, 0.2])
     return _Layout(figures.fine_canvas(size, np.uint16), np.array([0.5]), texture, shading)
 
 
 _SHARES: dict[Callable[[Size, np.random.Generator], _Layout], float] = {
-    _heaped_shapes: 0.42,
-    _objects: 0.2,
+    _heaped_shapes: 0.3,
+    _ornament: 0.12,
+    _objects: 0.17,
     _mosaic: 0.12,
-    _lines: 0.13,
-    _few_shapes: 0.09,
-    _nothing: 0.04,
+    _lines: 0.15,
+    _few_shapes: 0.08,
+    _nothing: 0.06,
 }
 
 

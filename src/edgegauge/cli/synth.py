@@ -1,23 +1,28 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
 import edgegauge
-from edgegauge.cli.options import Run, Several, Shape
+from edgegauge.cli.options import Overwrite, Run, Several, Shape
 from edgegauge.cli.terminal import command_line, say
 
 
 def synth(
     *,
     out: Path,
-    shape: Annotated[tuple[Shape, ...], Several] = ("step", "line", "circle", "corner", "junction", "clutter"),
+    shape: Annotated[tuple[Literal[Shape, "varied"], ...], Several] = get_args(Shape),
     blur: Annotated[tuple[float, ...], Several] = (1.0,),
     snr: Annotated[tuple[float, ...], Several] = (8.0,),
     noise: Annotated[tuple[int, ...], Several] = (1,),
     size: int = 128,
     height: float = 40.0,
     angle: float | None = None,
+    texture: float = 0.0,
+    shading: float = 0.0,
+    lines: int = 0,
+    shot_noise: float = 0.0,
     count: int = 1,
     seed: int = 0,
+    overwrite: Overwrite = False,
     run: Run = Run(),
 ) -> None:
     """Draw test images with exact truth: every combination of shape, blur, SNR and noise.
@@ -27,7 +32,7 @@ def synth(
     out
         The folder for images/, truth/ and scenes.json.
     shape
-        One or more shapes. step is the thesis's upright edge.
+        One or more shapes. step is the thesis's upright edge; varied leaves all to chance, as in visible's training.
     blur
         One or more Gaussian sigmas, in pixels.
     snr
@@ -40,6 +45,14 @@ def synth(
         The edge's height, in grey levels.
     angle
         Degrees from upright. Random by default.
+    texture
+        The deviation, in edge heights, of a grain that differs from one tone to the next.
+    shading
+        The deviation, in edge heights, of slow changes of light.
+    lines
+        How many thin dark lines cross each scene.
+    shot_noise
+        The share, from 0 to 1, of the noise's variance that grows with the light.
     count
         Scenes for each combination.
     seed
@@ -55,6 +68,11 @@ def synth(
             size=size,
             height=height,
             angle=angle,
+            texture=texture,
+            shading=shading,
+            lines=lines,
+            shot_noise=shot_noise,
+            overwrite=overwrite,
             count=count,
             seed=seed,
             executor=executor,

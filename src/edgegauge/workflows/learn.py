@@ -176,7 +176,7 @@ def _held_out(trial: Detector, seen: Dataset, unseen: Dataset) -> tuple[HeldOut,
     applied = judge(unseen, [Candidate(detector.name, detector) for detector in cut], scoring)
     figures: dict[str, float] = {"images": len(unseen)}
     for prefix, at_best, at_own in zip(detectors, swept, applied):
-        figures |= {f"{prefix}f": at_own.ods, f"{prefix}eqs": at_own.eqs, f"{prefix}ods": max(at_best.ods, at_own.ods)}
+        figures |= {f"{prefix}f": at_own.f, f"{prefix}eqs": at_own.eqs, f"{prefix}ods": max(at_best.ods, at_own.f)}
     return cast(HeldOut, figures), min(thresholds[0], 1.0)
 
 

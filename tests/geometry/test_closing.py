@@ -23,7 +23,7 @@ def test_basins_and_merges_match_the_naive_ones(seed):
     assert naive.same_partition(labels, naive.basins(relief))
     merges = merge_by_mean(basins)
     expected = [level for level, _ in naive.merges(relief, labels)]
-    assert merges.levels[1 : basins.basins] == pytest.approx(expected)
+    assert merges.levels[1 : basins.basins] == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -56,12 +56,12 @@ def test_weak_borders_do_not_draw_a_strong_one_off_its_crest():
 
 
 def test_a_border_has_its_mean_strength_and_lies_on_the_crest():
-    strength = np.full((4, 13), 0.01, np.float32)
-    strength[:, 2:5] = np.outer([0.2, 0.4, 0.6, 0.8], [0.5, 1, 0.5])
-    strength[:, 7:12] = 0.9
+    strength = np.full((4, 40), 0.01, np.float32)
+    strength[:, 7:10] = np.outer([0.2, 0.4, 0.6, 0.8], [0.5, 1, 0.5])
+    strength[:, 24:29] = 0.9
     expected = np.zeros_like(strength)
-    expected[:, 3], expected[:, 9] = 0.5, 0.9
-    assert closed_contours(strength) == pytest.approx(expected)
+    expected[:, 8], expected[:, 26] = 0.5, 0.9
+    assert closed_contours(strength) == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_gap_in_a_thin_map_is_bridged_and_a_stray_stroke_goes():

@@ -4,6 +4,10 @@ from collections import defaultdict
 
 import numpy as np
 from scipy import ndimage
+from scipy.optimize import brentq
+from scipy.stats import entropy
+
+from edgegauge.geometry.merging import LEAST, RISE
 
 SIDES = ((-1, 0), (0, -1), (1, 0), (0, 1))
 
@@ -26,6 +30,7 @@ def basins(relief):
 
 def merges(relief, labels):
     """The level of each merge, and the labels after it."""
+    floors = {label: relief[labels == label].mean(dtype=float) for label in np.unique(labels)}
     while True:
         borders = defaultdict(list)
         for pixel in np.ndindex(relief.shape):
@@ -34,9 +39,11 @@ def merges(relief, labels):
                     borders[labels[pixel], labels[other]].append(float(max(relief[pixel], relief[other])))
         if not borders:
             return
-        first, second = min(borders, key=lambda pair: np.mean(borders[pair]))
-        labels = np.where(labels == first, second, labels)
-        yield np.mean(borders[first, second]), labels
+        means = {pair: np.mean(strengths) for pair, strengths in borders.items()}
+        levels = {pair: np.clip(RISE * (m - max(map(floors.get, pair))), LEAST * m, m) for pair, m in means.items()}
+        first, second = min(levels, key=levels.get)
+        labels, floors[second] = np.where(labels == first, second, labels), min(floors[first], floors[second])
+        yield levels[first, second], labels
 
 
 def spare_pixels(contours):
@@ -52,3 +59,44 @@ def spare_pixels(contours):
 def same_partition(first, second):
     pairs = set(zip(first.ravel().tolist(), second.ravel().tolist()))
     return len(pairs) == len(np.unique(first)) == len(np.unique(second))
+
+
+def region_figures(found, truths):
+    """Covering, PRI and VOI of one segmentation, from their definitions."""
+    figures = []
+    for truth in truths:
+        table = np.array([[np.sum((truth == t) & (found == f)) for f in np.unique(found)] for t in np.unique(truth)])
+        true_sizes, found_sizes = table.sum(axis=1), table.sum(axis=0)
+        covering = true_sizes @ (table / (true_sizes[:, None] + found_sizes - table)).max(axis=1) / truth.size
+        agree = np.equal.outer(truth.ravel(), truth.ravel()) == np.equal.outer(found.ravel(), found.ravel())
+        voi = 2 * entropy(table.ravel(), base=2) - entropy(true_sizes, base=2) - entropy(found_sizes, base=2)
+        figures.append([covering, agree[np.triu_indices(truth.size, 1)].mean(), voi])
+    return np.mean(figures, axis=0)
+
+
+def segments_of_closed(closed, threshold):
+    """The components under a threshold. A contour pixel goes down by its weakest neighbours until it is in one."""
+    components = ndimage.label(closed < threshold)[0]
+    segments = components.copy()
+    for start in zip(*np.nonzero(components == 0)):
+        pixel = start
+        while not components[pixel]:
+            lowest = min(neighbours(pixel, closed.shape), key=closed.__getitem__)
+            if closed[lowest] >= closed[pixel]:
+                return None
+            pixel = lowest
+        segments[start] = components[pixel]
+    return segments
+
+
+def step_offset(grey, point, normal, sigma=1.5):
+    """The zero, along the normal, of twice the second derivative across plus the second derivative along."""
+    y, x = np.mgrid[: grey.shape[0], : grey.shape[1]]
+
+    def smooth(at):
+        return np.average(grey, weights=np.exp(-(np.abs(x + 1j * y - at) ** 2) / (2 * sigma**2)))
+
+    def second(at, way):
+        return smooth(at + 0.01 * way) + smooth(at - 0.01 * way) - 2 * smooth(at)
+
+    return brentq(lambda s: 2 * second(point + s * normal, normal) + second(point + s * normal, 1j * normal), -1.2, 1.2)

@@ -1,5 +1,9 @@
 """Merging neighbouring basins in order of the mean strength along their shared border.
 
+The mean alone would keep the slivers that lie on the flank of a strong edge, since all round them is strong. So a
+border counts in full only if it stands well above the floors of both its regions. A basin's floor is its own mean
+strength, and a region's is the lowest of its basins'.
+
 When two regions join, their borders with a third become one, whose mean lies between the two. So levels never
 fall, and the weaker border's place in the queue is still early enough: it is kept, and queued again when its turn
 shows it to be out of date. The borders start out sorted, so only those queued again pass through a heap.
@@ -21,8 +25,11 @@ from edgegauge.geometry.watershed import Basins
 _BORDER = np.dtype(
     [("total", "f8"), ("length", "u4"), ("chain", "u4"), ("region", "u4", 2), ("next_end", "u4", 2)], align=True
 )
-_REGION = np.dtype([("first_end", "u4"), ("ends", "u4")])
-_QUEUED = np.dtype([("mean", "f4"), ("border", "u4")])
+_REGION = np.dtype([("first_end", "u4"), ("ends", "u4"), ("floor", "f8"), ("area", "u8")])
+# In this order, so that the entries sort by level as 64-bit integers do: floats from 0 up sort as their bits.
+_QUEUED = np.dtype([("border", "<u4"), ("level", "<f4")])
+#: A border counts in full once it stands above a floor by 1 / RISE of its mean, and never for less than LEAST of it.
+RISE, LEAST = 2.5, 0.01
 
 
 class Merges(NamedTuple):
@@ -32,7 +39,7 @@ class Merges(NamedTuple):
     parent: Array
     #: The step, from 1, at which that happened; past the last step for the root.
     step: Array
-    #: The mean strength of the border that each step removed; 0 for step 0.
+    #: The level of the border that each step removed; 0 for step 0.
     levels: Array
 
 
@@ -43,12 +50,9 @@ def merge_by_mean(basins: Basins) -> Merges:
     borders, regions = np.zeros(3 * slots, _BORDER), np.zeros(slots, _REGION)
     chains = np.zeros(3 * slots, np.uint32)
     found = _collect(basins.relief, basins.labels, basins.stride, borders, regions, chains)
-    means = (borders["total"][1 : found + 1] / borders["length"][1 : found + 1]).astype(np.float32)
-    # Floats from 0 up sort as their bits do, and NumPy sorts integers far faster than it finds an order.
-    keys = np.sort(means.view(np.uint32).astype(np.uint64) << np.uint64(32) | np.arange(1, found + 1, dtype=np.uint64))
     waiting = np.empty(found, _QUEUED)
-    waiting["border"] = keys.astype(np.uint32)
-    waiting["mean"] = (keys >> np.uint64(32)).astype(np.uint32).view(np.float32)
+    _queue(borders, regions, waiting)
+    waiting.view("<u8").sort()
     merges = Merges(np.arange(slots, dtype=np.uint32), np.full(slots, slots, np.uint32), np.zeros(slots, np.float32))
     _merge(waiting, np.empty(found + 1, _QUEUED), borders, regions, chains, *merges)
     return merges
@@ -98,12 +102,30 @@ def _mean(borders: Array, border: int) -> np.float32:
     return np.float32(borders[border]["total"] / borders[border]["length"])
 
 
+@inlined
+def _level(borders: Array, regions: Array, border: int) -> np.float32:
+    mean, ends = _mean(borders, border), borders[border]["region"]
+    floor = max(regions[ends[0]]["floor"], regions[ends[1]]["floor"])
+    return np.float32(max(LEAST * mean, min(mean, RISE * (mean - floor))))
+
+
+@kernel
+def _queue(borders: Array, regions: Array, waiting: Array) -> None:
+    """Turn each basin's sum into its floor, and list each border with its level."""
+    for region in range(1, len(regions)):
+        regions[region]["floor"] /= regions[region]["area"]
+    for place in range(len(waiting)):
+        waiting[place]["border"], waiting[place]["level"] = place + 1, _level(borders, regions, place + 1)
+
+
 @kernel
 def _collect(relief: Array, labels: Array, stride: int, borders: Array, regions: Array, chains: Array) -> int:
-    """Add each pair of neighbouring pixels in two basins to those basins' border. Returns the number of borders."""
+    """Add each pixel to its basin, and each pair of neighbours in two basins to their border. Returns the borders."""
     found = 0
     for pixel in range(stride, len(labels) - stride):
         here = labels[unsigned(pixel)]
+        regions[here]["floor"] += max(relief[unsigned(pixel)], np.float32(0))
+        regions[here]["area"] += 1
         for step in (1, stride):
             there = labels[unsigned(pixel + step)]
             if here != there and here and there:
@@ -131,27 +153,28 @@ def _merge(
     step: Array,
     levels: Array,
 ) -> None:
-    """Every live border is in `waiting` or in `heap`, once, under a mean no greater than its own."""
+    """Every live border is in `waiting` or in `heap`, once, under a level no greater than its own."""
     taken = size = steps = 0
     while taken < len(waiting) or size:
-        if size and (taken == len(waiting) or heap[0]["mean"] < waiting[taken]["mean"]):
-            mean, border = heap[0]["mean"], heap[0]["border"]
+        if size and (taken == len(waiting) or heap[0]["level"] < waiting[taken]["level"]):
+            level, border = heap[0]["level"], heap[0]["border"]
             size -= 1
             _sink(heap, size)
         else:
-            mean, border = waiting[taken]["mean"], waiting[taken]["border"]
+            level, border = waiting[taken]["level"], waiting[taken]["border"]
             taken += 1
         if not borders[border]["length"]:
             continue
-        if _mean(borders, border) > mean:
-            _rise(heap, size, _mean(borders, border), border)
+        now = _level(borders, regions, border)
+        if now > level:
+            _rise(heap, size, now, border)
             size += 1
             continue
         small, large = borders[border]["region"][0], borders[border]["region"][1]
         if regions[small]["ends"] > regions[large]["ends"]:
             small, large = large, small
         steps += 1
-        parent[small], step[small], levels[steps] = large, steps, mean
+        parent[small], step[small], levels[steps] = large, steps, level
         _unchain(borders, chains, border)
         borders[border]["length"] = 0
         _hand_over(borders, regions, chains, small, large)
@@ -160,6 +183,7 @@ def _merge(
 @inlined
 def _hand_over(borders: Array, regions: Array, chains: Array, small: int, large: int) -> None:
     regions[large]["ends"] += regions[small]["ends"]
+    regions[large]["floor"] = min(regions[large]["floor"], regions[small]["floor"])
     end = regions[small]["first_end"]
     while end:
         border, side = np.uint32(end >> 1), end & 1
@@ -181,12 +205,12 @@ def _hand_over(borders: Array, regions: Array, chains: Array, small: int, large:
 
 
 @inlined
-def _rise(heap: Array, place: int, mean: float, border: int) -> None:
+def _rise(heap: Array, place: int, level: float, border: int) -> None:
     """Put an entry in the free `place`, or as far above it as it belongs."""
-    while place and heap[unsigned((place - 1) >> 1)]["mean"] > mean:
+    while place and heap[unsigned((place - 1) >> 1)]["level"] > level:
         heap[unsigned(place)] = heap[unsigned((place - 1) >> 1)]
         place = (place - 1) >> 1
-    heap[unsigned(place)]["mean"], heap[unsigned(place)]["border"] = mean, border
+    heap[unsigned(place)]["level"], heap[unsigned(place)]["border"] = level, border
 
 
 @inlined
@@ -195,7 +219,7 @@ def _sink(heap: Array, size: int) -> None:
     place = 0
     while 2 * place + 1 < size:
         child = 2 * place + 1
-        child += (child + 1 < size) & (heap[unsigned(child + 1)]["mean"] < heap[unsigned(child)]["mean"])
+        child += (child + 1 < size) & (heap[unsigned(child + 1)]["level"] < heap[unsigned(child)]["level"])
         heap[unsigned(place)] = heap[unsigned(child)]
         place = child
-    _rise(heap, place, heap[size]["mean"], heap[size]["border"])
+    _rise(heap, place, heap[size]["level"], heap[size]["border"])

@@ -1,0 +1,1 @@
+"""The region benchmark: covering, the Rand index and the variation of information."""

@@ -16,7 +16,7 @@ from edgegauge.ops.levels import at_threshold
 if TYPE_CHECKING:
     from edgegauge.geometry.contour import Contour
 
-DEFAULT_DETECTOR = resolve.LEARNED
+DEFAULT_DETECTOR = resolve.VISIBLE
 Threshold = float | Literal["auto"] | None
 
 

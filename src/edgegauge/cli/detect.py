@@ -15,7 +15,7 @@ def detect(
     /,
     *,
     out: Path,
-    detector: str = "learned",
+    detector: str = "visible",
     threshold: float | Literal["auto"] | None = None,
     nms: bool = False,
     closed: bool = False,

@@ -237,7 +237,7 @@ def detect_folder(
     formats = tuple(dict.fromkeys([contours] if isinstance(contours, str) else contours or ()))
     binary = threshold is not None or chosen.threshold is not None
     job = _Job(chosen, binary, format, overlay, formats, labels, measurements, Tidying(simplify, min_length))
-    dataset = Dataset.of_images(images, executor=executor)
+    dataset = Dataset.of_images(images, pairs=pairs, executor=executor).without_truth()
     inputs = [images, pairs, *dataset.paths(), *resolve.files_behind(chosen)]
     folder = OutFolder(out, "detect", inputs=inputs, overwrite=overwrite)
     folder.check([*(file for name in dataset.names for file in job.files(name)), *[MEASUREMENTS] * measurements])

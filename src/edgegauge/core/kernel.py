@@ -64,4 +64,3 @@ def _trailing_zeros(bits: int) -> int:
 
 
 trailing_zeros: Compiled = _Deferred(_trailing_zeros, "compile_trailing_zeros")
-weighted_runs: Compiled = _Deferred(_trailing_zeros, "compile_weighted_runs")

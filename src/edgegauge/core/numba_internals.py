@@ -10,11 +10,8 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
 from edgegauge.core.kernel import on_cold_cache
 from edgegauge.core.notes import LOGGER
@@ -88,29 +85,3 @@ def _sources_digest(source: Path) -> str:
             texts[path] = path.read_bytes()
             waiting += [_PACKAGE / f"{name.decode().replace('.', '/')}.py" for name in _IMPORT.findall(texts[path])]
     return hashlib.sha256(b"".join(sorted(texts.values()))).hexdigest()
-
-
-def compile_weighted_runs(function: Compiled) -> Compiled:
-    return weighted_runs
-
-
-@intrinsic(prefer_literal=True)
-def weighted_runs(typing_context: Any, values: Any, starts: Any, weights: Any, length: Any) -> Any:
-    """Inside a kernel, the weighted sum of short runs of a flat float32 array, as a tuple of constant `length`.
-
-    Numba does not vectorise a loop this short by itself.
-    """
-    vector = ir.VectorType(ir.FloatType(), length.literal_value)
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data, total = context.make_array(signature.args[0])(context, builder, arguments[0]).data, None
-        for start, weight in zip(*(cgutils.unpack_tuple(builder, part) for part in arguments[1:3])):
-            run = builder.load(builder.bitcast(builder.gep(data, [start]), vector.as_pointer()), align=4)
-            first = builder.insert_element(vector(None), weight, cgutils.int32_t(0))
-            everywhere = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, vector.count)(None))
-            term = builder.fmul(run, everywhere)
-            total = term if total is None else builder.fadd(total, term)
-        parts = [builder.extract_element(total, cgutils.int32_t(position)) for position in range(vector.count)]
-        return context.make_tuple(builder, signature.return_type, parts)
-
-    return numba.types.UniTuple(numba.float32, vector.count)(values, starts, weights, length), emit

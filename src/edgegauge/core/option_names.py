@@ -21,7 +21,7 @@ _OPTIONS = dict.fromkeys(
     "min-length": "min_length_px",
 }
 _WORDS = (
-    "auto|edges|lines|regions|quantiles|npy|png|svg|geojson|csv|histogram|head|eqs|ods|count|sbd|seal-sbd|cityscapes"
+    "auto|edges|lines|regions|quantiles|npy|png|svg|geojson|csv|histogram|network|eqs|ods|count|sbd|seal-sbd|cityscapes"
 )
 _FLAG = re.compile(
     rf"(?<![^\s(])--(no-)?([a-z]+(?:-[a-z]+)*)(?![\w/-]|\.\w)(?: (?:({_WORDS})|(\d+(?:\.\d+)?|[A-Z]+))(?![\w-]))?"

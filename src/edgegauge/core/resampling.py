@@ -42,6 +42,8 @@ class Difference:
     @property
     def verdict(self) -> str:
         """The outcome in a word or two."""
+        if math.isnan(self.lead):
+            return "no figure"
         return "could be chance" if not self.significant else "better" if self.lead > 0 else "worse"
 
 

@@ -103,7 +103,7 @@ def coherence(
         totals = np.sum(list(dataset.map(partial(_coherence_curve, thresholds), "Trying thresholds")), axis=0)
         threshold = float(thresholds[best_position(totals)])
     require_number("the threshold", threshold, 0, above=True)
-    require_reachable(threshold, max(survey.highest, 1), dataset.describe(0))
+    require_reachable(threshold, survey.highest, dataset.describe(0))
     measures = mean_measures(dataset, threshold, ScoreSettings())
     return Coherence(threshold, len(dataset), measures, settings, tuple(dataset.skipped), dataset.notes())
 

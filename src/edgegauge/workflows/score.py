@@ -206,7 +206,7 @@ def _with_thresholds(
     needs_grid = grid is None and len(dataset) > 1
     dataset, (survey,) = survey_maps(dataset, invert, sampled=needs_grid, signed=grid is not None)
     if grid is not None:
-        require_reachable(grid[0], max(survey.highest, 1), dataset.describe(0))
+        require_reachable(grid[0], survey.highest, dataset.describe(0))
     return dataset, shared_thresholds(survey) if needs_grid else grid
 
 

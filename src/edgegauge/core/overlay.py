@@ -84,7 +84,7 @@ def show_image(
         marks[truth] = TRUE
     if ignored is not None:
         marks[ignored] = IGNORED
-    pixels = None if image is None else _eight_bits(image)
+    pixels = None if image is None else eight_bits(image)
     shape = _shape_within(whole, _LONGEST_SIDE**2)
     while True:
         window = _busiest_window(marks, shape)
@@ -171,7 +171,7 @@ def _busiest_window(marks: Array, shape: tuple[int, int]) -> Window:
     return window[0], window[1]
 
 
-def _eight_bits(image: Array) -> Array:
+def eight_bits(image: Array) -> Array:
     """Stretched, so that a dim frame shows and a few hot pixels do not darken it."""
     step = max(1, math.isqrt(image.size) // 256)
     low, high = np.quantile(image[::step, ::step], [0.001, 0.999]).tolist()

@@ -1,14 +1,12 @@
 """One table as CSV, Markdown and LaTeX, for a paper."""
 
-import csv
-import io
 import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from edgegauge.core.files import write_whole
-from edgegauge.io.outputs import _inert
+from edgegauge.io.outputs import csv_text
 from edgegauge.report.page import Files
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "*": "{*}"}
@@ -41,9 +39,3 @@ def _text(cell: Cell) -> str:
     if isinstance(cell, str):
         return " ".join(cell.split())
     return "" if cell is None or math.isnan(cell) else f"{cell:.3f}"
-
-
-def csv_text(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows([_inert(cell) for cell in row] for row in (header, *rows))
-    return text.getvalue()

@@ -86,12 +86,17 @@ def saved(figure: Figure, kind: str) -> bytes:
     return buffer.getvalue()
 
 
+@contextmanager
+def any_letters() -> Iterator[None]:
+    """For SVG, whose viewer draws the text, it does not matter that Matplotlib's fonts lack a letter."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
 def inline(figure: Figure) -> Markup:
     """The figure as part of a page, whose fonts and colours it takes. Matplotlib has escaped its text."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing|Matplotlib currently does not support"
-        )  # the browser draws it
+    with any_letters():
         drawing = saved(figure, "svg").decode()
     # Its one style sheet would apply to the whole page, and its groups' names would recur in each chart.
     drawing = re.sub(r'<style.*?</style>|(?<=<g) id="\w+(?:\.\w+)?_\d+"', "", drawing[drawing.index("<svg") :])

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -9,17 +10,12 @@ from typing import Any
 
 import jinja2
 import numpy as np
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.formatting import fixed
-from edgegauge.core.overlay import Overlay
+from edgegauge.core.formatting import exact, fixed
 from edgegauge.core.version import __version__
 from edgegauge.io.outputs import encode_png
-
-# Right, wrong and missed, in colours that colour-blind readers can tell apart.
-_KIND_COLOURS = np.array([(0, 0, 0), (86, 214, 255), (255, 170, 40), (255, 70, 170)], np.uint8)
-
 
 #: A report's files by their names inside its folder.
 Files = dict[str, str | bytes]
@@ -47,15 +43,20 @@ def picture_address(pixels: Array) -> str:
     return data_address(encode_png(pixels), "image/png")
 
 
-def _overlay_address(overlay: Overlay) -> str:
-    # Sixteen dim greys keep the colours readable and the file small.
-    grey = np.full_like(overlay.kinds, 24) if overlay.backdrop is None else 16 + overlay.backdrop // 16 * 7
-    return picture_address(np.where(overlay.kinds[..., None] > 0, _KIND_COLOURS[overlay.kinds], grey[..., None]))
-
-
-def _typeset(value: float | None, digits: int = 3, sign: str = "") -> str:
+def typeset(value: float | None, digits: int = 3, sign: str = "") -> str:
+    """A figure with a true minus sign, or a dash if there is none."""
     text = fixed(value, digits, sign)
     return "–" if text == "-" else text.replace("-", "−")
+
+
+def _pixels(length: float | Sequence[float]) -> str:
+    """A length, or a least and a greatest."""
+    return " to ".join(dict.fromkeys(f"{round(end, 2):g}" for end in np.atleast_1d(length).tolist())) + " px"
+
+
+def _prose(text: str) -> Markup:
+    """Text in which `this` is code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 @cache
@@ -67,6 +68,6 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"fixed": _typeset, "overlay": _overlay_address}
+    environment.filters |= {"fixed": typeset, "exact": exact, "brief": "{:.4g}".format, "px": _pixels, "prose": _prose}
     environment.globals["asset"] = _asset
     return environment

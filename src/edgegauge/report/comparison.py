@@ -1,37 +1,85 @@
-"""The report of `compare`."""
+"""The report of `compare`, with truth and without."""
 
-from pathlib import Path
+import math
+from functools import partial
+from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
+from edgegauge.comparison.consensus import Consensus
 from edgegauge.comparison.ranking import Ranking, Standing
-from edgegauge.core.files import write_whole
+from edgegauge.core.formatting import exact
 from edgegauge.quality.weights import INDEX_LETTERS, INDEX_NAMES
-from edgegauge.report.charts import COLOURS, chart, embedded, line_style, log_x
-from edgegauge.report.page import render
-from edgegauge.report.precision_recall import NamedCurve, draw_precision_recall
-from edgegauge.report.tables import write_tables
+from edgegauge.report.benchmark import f_readout
+from edgegauge.report.charts import inline
+from edgegauge.report.explorer import explorer_data
+from edgegauge.report.page import Files, render, typeset
+from edgegauge.report.precision_recall import NamedCurve, page_figure
+from edgegauge.report.score_charts import has_curve, index_figures, scores_figure
+from edgegauge.report.tables import table_files
 
 _COLOURED = 6
+#: Only this many detectors are charted, so that the page stays small and quick however many there are.
+_MOST_CHARTED = 40
+_FIGURES = ("eqs", *INDEX_NAMES, "ods", "ois", "ap", "f", "precision", "guard")
 
 
-def write_comparison(ranking: Ranking, out: Path) -> Path:
-    """Write `report.html` and the tables."""
-    standings = ranking.detectors
-    header = ["Detector", "EQS", *INDEX_LETTERS, "ODS", "OIS", "AP"]
-    rows = [[s.name, s.eqs, *(getattr(s, index) for index in INDEX_NAMES), s.ods, s.ois, s.ap] for s in standings]
-    write_tables(out, header, rows)
+def ranking_files(ranking: Ranking) -> Files:
+    """`report.html` and the tables."""
+    standings, charted = ranking.detectors, ranking.detectors[:_MOST_CHARTED]
+    swept = [standing for standing in charted if has_curve(standing.quality)]
     page = render(
         "compare.html",
+        scripts=["explorer.js"] * bool(ranking.overlays),
         ranking=ranking,
         index_names=INDEX_NAMES,
-        overview=_overview(ranking),
-        curves=[_indices_chart(standing) for standing in standings],
-        scales={figure: _bar_scale(ranking, figure) for figure in ("eqs", "ods")},
         advantage=_advantage(ranking),
+        scale=_scale(ranking),
+        bars={figure: _bar_scale(ranking, figure) for figure in ("eqs", "ods")},
+        parts_of=[_rounded_parts(standing) for standing in standings],
+        explorer=explorer_data(ranking.overlays, [s.name for s in standings], partial(_readout, ranking)),
+        coloured=_COLOURED,
+        charted=[standing.name for standing in charted],
+        scores=inline(scores_figure([standing.quality for standing in charted], _COLOURED)),
+        precision_recall=inline(page_figure([NamedCurve.of(s.name, s.bench) for s in charted], _COLOURED)),
+        indices={s.name: inline(figure) for s, figure in zip(swept, index_figures([s.quality for s in swept]))},
     )
-    return write_whole(out / "report.html", page)
+    header = ["Detector", "EQS", *INDEX_LETTERS, "ODS", "OIS", "AP", "F", "P", "Guard", "Threshold", "ODS threshold"]
+    rows = [
+        [s.name, *(getattr(s, figure) for figure in _FIGURES), exact(s.applied_threshold), f"{s.ods_threshold:.6g}"]
+        for s in standings
+    ]
+    return {**table_files(header, rows), "report.html": page}
+
+
+def consensus_files(consensus: Consensus) -> Files:
+    """`report.html` and the tables."""
+    entries = consensus.detectors
+    page = render(
+        "consensus.html",
+        scripts=["explorer.js"] * bool(consensus.overlays),
+        result=consensus,
+        explorer=explorer_data(consensus.overlays, [entry.name for entry in entries], has_truth=False),
+    )
+    rows: list[list[Any]] = [[e.name, e.consensus, e.kitchen_rosenfeld, exact(e.threshold)] for e in entries]
+    return {**table_files(["Detector", "Consensus", "Coherence", "Threshold"], rows), "report.html": page}
+
+
+def _readout(ranking: Ranking, position: int, image: str, threshold: float) -> str:
+    standing = ranking.detectors[position]
+    if ranking.rank_by == "ods":
+        return f_readout(standing.bench, image, threshold)
+    curve = standing.quality.curve
+    text = f"EQS over all images: {typeset(float(np.interp(threshold, curve.thresholds, curve.eqs)))}."
+    if threshold == standing.applied_threshold:
+        text += f" On this one: {typeset(next(one.eqs for one in standing.quality.per_image if one.name == image))}."
+    return text
+
+
+def _scale(ranking: Ranking) -> tuple[float, float]:
+    """The low end and the span of the scale from chance to a perfect score."""
+    low = math.floor(10 * min(0, ranking.chance, *(standing.eqs for standing in ranking.detectors)) - 0.2) / 10
+    return low, 1 - low
 
 
 def _bar_scale(ranking: Ranking, figure: str) -> tuple[float, float]:
@@ -41,59 +89,20 @@ def _bar_scale(ranking: Ranking, figure: str) -> tuple[float, float]:
     return float(low), float(high - low) or 1.0
 
 
+def _rounded_parts(standing: Standing) -> dict[str, float]:
+    """The contributions to three places, rounded so that they add up to the score as it is printed."""
+    thousandths = 1000 * np.nan_to_num(list(standing.contributions.values()))
+    rounded = thousandths.round()
+    missing = round(1000 * round(standing.eqs, 3) - rounded.sum())
+    nearest = np.argsort((rounded - thousandths) * np.sign(missing), kind="stable")[: abs(missing)]
+    rounded[nearest] += np.sign(missing)
+    return dict(zip(standing.contributions, (rounded / 1000).tolist()))
+
+
 def _advantage(ranking: Ranking) -> str | None:
-    """The index that gives the winner most over the runner-up."""
+    """The part of the score that gives the winner most over the runner-up."""
     if len(ranking.detectors) < 2 or ranking.rank_by != "eqs":
         return None
-    first, second = (np.array([getattr(s, index) for index in INDEX_NAMES]) for s in ranking.detectors[:2])
-    gains = np.nan_to_num((first - second) * ranking.settings.weights)
-    return INDEX_NAMES[int(gains.argmax())] if gains.max() > 0 else None
-
-
-def _threshold_axis(axes: Axes, thresholds: list[float], reach: float) -> None:
-    axes.set(xlim=(min(thresholds) / reach, max(thresholds) * reach), xlabel="Threshold")
-    log_x(axes)
-
-
-def _overview(ranking: Ranking) -> str:
-    with chart(11, 4.7) as figure:
-        scores, boundaries = figure.subplots(1, 2, width_ratios=(1.3, 1))
-        handles = []
-        for position, standing in enumerate(ranking.detectors):
-            curve, style = standing.quality.curve, line_style(position, _COLOURED)
-            handles += scores.plot(curve.thresholds, curve.eqs, **style)
-            scores.plot(standing.threshold, standing.eqs, "o", markersize=5 if position < _COLOURED else 2, **style)
-        _threshold_axis(scores, [standing.threshold for standing in ranking.detectors], 5)
-        scores.set(ylabel="Quality score (EQS)", title="Score against threshold")
-        # A leading space keeps Matplotlib from hiding names that start with an underscore.
-        legend = scores.legend(
-            handles[:_COLOURED],
-            [f" {s.name}" for s in ranking.detectors[:_COLOURED]],
-            loc="best",
-            frameon=True,
-            edgecolor="none",
-        )
-        legend.set_zorder(60)
-        curves = [
-            NamedCurve(s.name, s.bench.curve["recall"], s.bench.curve["precision"], s.ods) for s in ranking.detectors
-        ]
-        draw_precision_recall(boundaries, curves, _COLOURED)
-        boundaries.set_title("Precision and recall")
-        return embedded(figure)
-
-
-def _indices_chart(standing: Standing) -> str:
-    curve = standing.quality.curve
-    with chart(4.2, 3.1) as figure:
-        figure.set_layout_engine("none")  # there is one of these for each detector, and fitting a layout is slow
-        axes = figure.add_axes((0.12, 0.15, 0.85, 0.74))
-        for values, letter, colour in zip(curve.indices, INDEX_LETTERS, COLOURS):
-            axes.plot(curve.thresholds, abs(values), color=colour, linewidth=1.1, label=letter.replace("N", "−N"))
-        axes.plot(curve.thresholds, curve.eqs, color="#1d2530", linewidth=2.4, label="EQS")
-        axes.plot(standing.threshold, standing.eqs, "o", color="#1d2530")
-        axes.set_ylim(-0.35, 1.03)
-        _threshold_axis(axes, [standing.threshold], 6)
-        axes.legend(
-            loc="lower center", bbox_to_anchor=(0.48, 1), ncols=7, handlelength=1, columnspacing=0.9, handletextpad=0.4
-        )
-        return embedded(figure)
+    first, second = (standing.contributions for standing in ranking.detectors[:2])
+    part = max(first, key=lambda name: first[name] - second[name])
+    return part if first[part] > second[part] else None

@@ -1,25 +1,25 @@
 """`write_report`: the files that a command writes under `--out`."""
 
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
+from edgegauge.boundary.curves import Curves, read_curves
 from edgegauge.boundary.result import BenchResult
 from edgegauge.comparison.consensus import Consensus
 from edgegauge.comparison.ranking import Ranking
 from edgegauge.core.errors import InputError
-from edgegauge.core.files import PathLike, write_whole
+from edgegauge.core.files import PathLike
 from edgegauge.core.results import Result
-from edgegauge.io.outputs import OutFolder
 from edgegauge.prediction.database import Database
 from edgegauge.quality.weights import WeightsLike, as_weights
-from edgegauge.report.benchmark import read_curves, write_benchmark
-from edgegauge.report.comparison import write_comparison
+from edgegauge.report.benchmark import benchmark_files
+from edgegauge.report.comparison import consensus_files, ranking_files
 from edgegauge.report.cues import write_cues
-from edgegauge.report.page import render
+from edgegauge.report.folder import Verb, write_files
+from edgegauge.report.page import Files
 from edgegauge.report.study import write_study
 from edgegauge.statistical.cue_study import CueStudy
-
-_VERBS = {BenchResult: "bench", CueStudy: "cues", Database: "study"}
 
 
 def write_report(
@@ -28,33 +28,63 @@ def write_report(
     *,
     name: str = "this result",
     rival_name: str = "rival",
-    curves: Mapping[str, PathLike] | None = None,
+    curves: Curves | None = None,
     weights: WeightsLike = None,
     overwrite: bool = False,
 ) -> Path:
-    """Write `out/report.html`, and the tables and figures that go with it. Returns the report's path.
+    """Write a result's report, one offline HTML file, with the tables and figures that go with it.
 
-    For `bench`: what to call the result and its rival, and `eval_bdry_thr.txt` files to draw too.
-    For `study`: the weights that its curves are drawn with.
+    Parameters
+    ----------
+    result
+        What `compare`, `bench`, `cues` or `study` returned.
+    out
+        A folder. The files of the same verb's last run there are replaced, all at once or not at all.
+    name, rival_name
+        For `bench`: what to call the result and its rival.
+    curves
+        For `bench` on plain boundaries: published curves to draw too, as files by name, or as files and folders.
+    weights
+        For `study`: the weights that its curves are drawn with.
+    overwrite
+        Also replace files that the verb did not write, or that have changed since. An input is never replaced.
+
+    Returns
+    -------
+    Path
+        The path of `report.html`.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from edgegauge import bench
+    >>> line = [[0, 0, 1, 0, 0]] * 5
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_report(bench(line, line), folder, name="Ours").name
+    'report.html'
     """
-    verb = next((verb for kind, verb in _VERBS.items() if isinstance(result, kind)), "compare")
-    inputs = [*getattr(result, "inputs", ()), *(curves or {}).values()]
-    with OutFolder(out, verb, inputs=inputs, overwrite=overwrite).writing() as staging:
-        _write(result, staging, name, rival_name, curves, weights)
-    return Path(out) / "report.html"
+    published = read_curves(curves or ())
+    verb: Verb
+    match result:
+        case BenchResult():
+            verb, files = "bench", benchmark_files(result, name, rival_name, published)
+        case _ if published:
+            raise InputError("published curves join only the figure of bench on plain boundaries. Drop --curve.")
+        case Ranking():
+            verb, files = "compare", ranking_files(result)
+        case Consensus():
+            verb, files = "compare", consensus_files(result)
+        case CueStudy():
+            verb, files = "cues", _files(lambda folder: write_cues(result, folder))
+        case Database():
+            verb, files = "study", _files(lambda folder: write_study(result, folder, as_weights(weights)))
+        case _:
+            raise InputError(f"there is no report for a {type(result).__name__}")
+    inputs = [*getattr(result, "inputs", ()), *(curve.path for curve in published)]
+    return write_files(files, out, verb, inputs, overwrite)
 
 
-def _write(
-    result: Result, out: Path, name: str, rival_name: str, curves: Mapping[str, PathLike] | None, weights: WeightsLike
-) -> Path:
-    if isinstance(result, BenchResult):
-        return write_benchmark(result, Path(out), name, rival_name, read_curves(curves or {}))
-    if isinstance(result, Ranking):
-        return write_comparison(result, Path(out))
-    if isinstance(result, Consensus):
-        return write_whole(Path(out) / "report.html", render("consensus.html", result=result))
-    if isinstance(result, CueStudy):
-        return write_cues(result, Path(out))
-    if isinstance(result, Database):
-        return write_study(result, Path(out), as_weights(weights))
-    raise InputError(f"there is no report for a {type(result).__name__}")
+def _files(write: Callable[[Path], Path]) -> Files:
+    with tempfile.TemporaryDirectory() as folder:
+        write(Path(folder))
+        return {path.name: path.read_bytes() for path in Path(folder).iterdir()}

@@ -331,7 +331,7 @@ class _Job:
             picture = drawn_over(example.image, marked if threshold else found.strength, usual)
             write_whole(folder / f"overlays/{name}.png", encode_png(picture))
         chosen = Chosen(name, found.detector.name, threshold, found.reason) if found.reason else None
-        return _Done(Marked(name, np.count_nonzero(marked) / marked.size, count), chosen, highest, rows)
+        return _Done(Marked(name, int(np.count_nonzero(marked)) / marked.size, count), chosen, highest, rows)
 
     def _write_contours(self, folder: Path, example: Example, found: Found) -> tuple[int, list[list[Any]]]:
         from edgegauge.geometry import export

@@ -61,3 +61,26 @@ def suppress(strength, smooth, reach):
     for position, size in ((y, height), (x, width)):
         kept *= np.minimum(np.minimum(position, size - 1 - position) / 5, 1)
     return np.round(kept * 255) / 255
+
+
+def greater_eigenpair(xx, xy, yy):
+    values, vectors = np.linalg.eigh(np.stack([xx, xy, xy, yy], axis=-1).reshape(*xx.shape, 2, 2))
+    return values[..., 1], vectors[..., 0, 1], vectors[..., 1, 1]
+
+
+def ridge_strength(image, sigmas):
+    """Of dark lines, before the gain."""
+    strongest = np.zeros(image.shape)
+    for sigma in sigmas:
+        smooth = ndimage.gaussian_filter(image.astype(float), sigma, mode="mirror")
+        masks = np.array([[1, -2, 1]]), np.outer([-1, 0, 1], [-1, 0, 1]) / 4, np.array([[1], [-2], [1]])
+        hessian = (ndimage.correlate(smooth, mask, mode="mirror") for mask in masks)
+        strongest = np.maximum(strongest, sigma**2 * greater_eigenpair(*hessian)[0])
+    return strongest
+
+
+def root_of_n1(image, sigma):
+    smooth = ndimage.gaussian_filter(image.astype(float), sigma, mode="mirror")
+    y, x = (ndimage.correlate1d(smooth, [-0.5, 0, 0.5], axis, mode="mirror") for axis in (0, 1))
+    products = (ndimage.gaussian_filter(product, sigma, mode="mirror") for product in (x * x, x * y, y * y))
+    return np.sqrt(greater_eigenpair(*products)[0])

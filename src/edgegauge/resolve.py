@@ -30,12 +30,6 @@ def _on_demand(place: str) -> Callable[..., Detector]:
     return lambda *arguments: resolve_name(f"edgegauge.{place}")(*arguments)
 
 
-def _boosted_file(path: str) -> Detector:
-    return resolve_name("edgegauge.learned.detectors:model_detector")(
-        resolve_name("edgegauge.learned.model:load_model")(path), Path(path).name, path
-    )
-
-
 #: The loader of each built-in name.
 _BY_NAME: dict[str, Callable[[], Detector]] = {
     **{name: partial(FAMILIES.__getitem__, name) for name in FAMILIES},
@@ -45,14 +39,14 @@ _BY_NAME: dict[str, Callable[[], Detector]] = {
 }
 #: The loader of each kind of model file.
 _BY_SUFFIX: dict[str, Callable[[str], Detector]] = {
-    ".npz": _boosted_file,
+    ".npz": _on_demand("learned.detectors:model_file_detector"),
     ".onnx": _on_demand("learned.detectors:onnx_detector"),
 }
 
 
 def built_in_names() -> list[str]:
     """The detectors that `compare` ranks by default. Each network is followed by its closed form."""
-    return [*CLASSIC, *RIDGES, LEARNED, AUTO]
+    return [*CLASSIC, *RIDGES, VISIBLE, VISIBLE + CLOSED, LEARNED, LEARNED + CLOSED, AUTO]
 
 
 def detector(description: DetectorLike, *, trust: bool = False) -> Detector:
@@ -78,9 +72,6 @@ def detector(description: DetectorLike, *, trust: bool = False) -> Detector:
     """
     if isinstance(inner := getattr(description, "detector", description), Detector):
         return inner
-    if type(description).__module__ == "edgegauge.learned.model":
-        name = f"{description.kind} model"  # type: ignore[union-attr]
-        return resolve_name("edgegauge.learned.detectors:model_detector")(description, name, "<a model in memory>")
     if callable(description):
         return importing.of_function(description)
     text = str(description)

@@ -31,6 +31,13 @@ def test_haralick_equals_a_least_squares_fit(size):
     assert ours / ours.max() == pytest.approx(expected / expected.max(), abs=1e-4)
 
 
+def test_nitzberg_is_the_root_of_the_outer_products_greater_eigenvalue():
+    ours, expected = eg.detector("nitzberg:sigma=1.5").unsuppressed_strength(IMAGE, ""), naive.root_of_n1(IMAGE, 1.5)
+    assert ours / ours.max() == pytest.approx(expected / expected.max(), abs=1e-4)
+    scene = eg.scene("circle", size=80, blur=1, snr=10)
+    assert eg.score(eg.detect(scene.image, "nitzberg"), scene.truth).eqs > 0.85
+
+
 def test_dog_marks_its_zero_crossings():
     narrow, wide = (ndimage.gaussian_filter(IMAGE.astype(float), sigma, mode="mirror") for sigma in (1.4, 2.24))
     assert np.array_equal(eg.detect(IMAGE, "dog-1.4") > 0, naive.zero_crossings(narrow - wide))
@@ -85,7 +92,9 @@ def test_a_threshold_given_to_canny_cuts_its_strength_map(name):
         )
 
 
-@pytest.mark.parametrize("name", ["sobel:sigma=2", "dog-2.8", "log", "haralick-11", "canny:ratio=1"])
+@pytest.mark.parametrize(
+    "name", ["sobel:sigma=2", "dog-2.8", "log", "haralick-11", "canny:ratio=1", "nitzberg", "ridge:ratio=1"]
+)
 def test_a_large_image_has_no_seams(name):
     image = eg.scene("clutter", size=(300, 1500), snr=4).image
     whole, part = eg.detect(image, name)[:, 400:1100], eg.detect(image[:, 350:1150], name)[:, 50:-50]

@@ -1,53 +1,60 @@
 """The table of classic detectors, with what each declares about itself."""
 
-from collections.abc import Callable
 from functools import partial
 
-from edgegauge.core.arrays import Array
-from edgegauge.detectors import classic, lines, opencv
+from edgegauge.detectors import classic, cross_sections, lines, opencv
 from edgegauge.detectors.detector import Detector
 from edgegauge.detectors.settings import parse_settings
 
 _own = partial(Detector, trusted=True)
-_MASKS = ("sobel", "prewitt", "roberts")
 
 
-def _on_slopes(name: str, function: Callable[..., Array]) -> Detector:
-    """A detector that marks one line of pixels along the slope at its own `sigma`."""
-    return _own(name, function, unsuppressed=classic.slope)
+def _gradient(mask: str, absolute: bool = False) -> Detector:
+    across = cross_sections.neighbour_difference if mask == "roberts" else cross_sections.central_difference
+    return _own(mask + "-abs" * absolute, partial(classic.gradient, mask, absolute), cross_section=across)
+
+
+def _dog(name: str, **sigma: float) -> Detector:
+    function = partial(classic.difference_of_gaussians, **sigma)
+    return _own(name, function, unsuppressed=classic.slope, cross_section=cross_sections.difference_of_gaussians)
 
 
 def _haralick(name: str, **size: int) -> Detector:
-    return _own(name, partial(classic.haralick, **size), unsuppressed=classic.slope_in_window)
+    function = partial(classic.haralick, **size)
+    return _own(name, function, unsuppressed=classic.slope_in_window, cross_section=cross_sections.facet)
 
 
+_on_crests = partial(_own, unsuppressed=classic.slope, cross_section=cross_sections.central_difference)
 _OF_THESIS = [
-    *(_own(mask, partial(classic.gradient, mask, False)) for mask in _MASKS),
-    *(_own(f"{mask}-abs", partial(classic.gradient, mask, True)) for mask in _MASKS),
+    *(_gradient(mask, absolute) for absolute in (False, True) for mask in ("sobel", "prewitt", "roberts")),
     *(_haralick(f"haralick-{size}", size=size) for size in (7, 11)),
-    *(_on_slopes(f"dog-{sigma}", partial(classic.difference_of_gaussians, sigma=sigma)) for sigma in (1.4, 2.8)),
+    *(_dog(f"dog-{sigma}", sigma=sigma) for sigma in (1.4, 2.8)),
 ]
 _OF_STEPS = [
     *_OF_THESIS,
-    _own("scharr", partial(classic.gradient, "scharr", False)),
-    _on_slopes("log", classic.laplacian_of_gaussian),
-    _own("canny", classic.canny, unsuppressed=classic.slope, takes_floor=True),
-    _own("nitzberg", classic.nitzberg, unsuppressed=classic.nitzberg_strength),
+    _gradient("scharr"),
+    _own(
+        "log",
+        classic.laplacian_of_gaussian,
+        unsuppressed=classic.slope,
+        cross_section=cross_sections.laplacian_of_gaussian,
+    ),
+    _on_crests("canny", classic.canny, takes_floor=True),
+    _on_crests("nitzberg", classic.nitzberg, unsuppressed=classic.nitzberg_strength),
 ]
 _OF_LINES = [
     _own(f"ridge-{shade}", partial(lines.ridge_of, shade), unsuppressed=partial(lines.ridge_strength, polarity=shade))
     for shade in lines.POLARITIES
 ]
 _FURTHER = [
-    _on_slopes("dog", classic.difference_of_gaussians),
+    _dog("dog"),
     _haralick("haralick"),
     _own("ridge", lines.ridge, unsuppressed=lines.ridge_strength),
-    _own(
+    _on_crests(
         "opencv-canny",
         opencv.opencv_canny,
         threshold=1.0,
         binary=True,
-        unsuppressed=classic.slope,
         own_search=opencv.SEARCH,
         code=opencv.opencv_lines,
     ),

@@ -9,6 +9,7 @@ import numpy as np
 from edgegauge.core.arrays import Array, as_image, as_strength
 from edgegauge.core.errors import InputError
 from edgegauge.detectors.settings import OwnSearch, Ranges, Setting, defaults_of, format_settings, taken_by
+from edgegauge.io.maps import refuse_negative
 from edgegauge.ops.levels import at_threshold
 
 #: Ends the name of a closed detector, as in `visible+closed`.
@@ -60,6 +61,8 @@ class Detector:
         How to search the settings, where they are best not searched one by one.
     code : callable or None
         Takes the settings, and returns lines of Python that give the same map without edgegauge.
+    cross_section : callable or None
+        Takes the settings that it names, and returns the linear filter that is applied across an upright edge.
 
     Examples
     --------
@@ -86,6 +89,7 @@ class Detector:
     takes_floor: bool = field(default=False, repr=False)
     own_search: OwnSearch | None = field(default=None, repr=False)
     code: Callable[..., tuple[str, ...]] | None = field(default=None, repr=False)
+    cross_section: Callable[..., Array] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "source", self.source or self.name)
@@ -116,20 +120,15 @@ class Detector:
 
         Detectors that are run on one image may be handed one `shared` dict, empty at first.
         """
-        if self.closed:
-            from edgegauge.geometry.closing import closed_contours
-
-            strength = closed_contours(self.unsuppressed_strength(image, label, shared))
-        else:
-            strength = self._open(image, label, shared)
+        strength = self._closed(image, label, shared) if self.closed else self._open(image, label, shared)
         if self.threshold is not None and strength.dtype != bool:
             strength = at_threshold(strength, self.threshold)
         return strength.astype(np.float32) if strength.dtype == bool else strength
 
     def unsuppressed_strength(self, image: Array, label: str, shared: Shared | None = None) -> Array:
-        """The thick float32 map whose crests are the edges, for closing them or placing them within a pixel."""
+        """The thick map whose crests are the edges, for closing them or placing them within a pixel."""
         if self.unsuppressed is None:
-            return self._own_map(image, label).astype(np.float32, copy=False)
+            return self._own_map(image, label)
         settings = taken_by(self.unsuppressed, self.all_settings)
         shared = {} if shared is None else shared
         key = (self.unsuppressed, *settings.items())
@@ -182,6 +181,16 @@ class Detector:
         source = f"{self.origin}:{format_settings(settings)}" if settings else self.origin
         return replace(self, name=source + CLOSED * self.closed, source=source, settings=settings, needs_trust=False)
 
+    def _closed(self, image: Array, label: str, shared: Shared | None) -> Array:
+        from edgegauge.geometry.closing import closed_contours
+
+        thick = self.unsuppressed_strength(image, label, shared)
+        if self.trusted:
+            return closed_contours(thick)
+        # A user's strengths may lie beyond what float32 holds.
+        scale = float(thick.max()) or 1.0
+        return closed_contours((thick / scale).astype(np.float32)).astype(thick.dtype) * scale
+
     def _open(self, image: Array, label: str, shared: Shared | None) -> Array:
         if self.suppress:
             thick = self.unsuppressed_strength(image, label, shared)
@@ -208,7 +217,12 @@ class Detector:
         strength = as_strength(answer, where)
         if strength.shape != image.shape[:2]:
             raise InputError(f"{where}: returned shape {strength.shape} for an image of shape {image.shape[:2]}")
-        return strength
+        if (lowest := float(strength.min())) >= 0:
+            return strength
+        # Cutting at a threshold that the user gave loses nothing that they asked for.
+        if self.threshold is None or self.closed:
+            refuse_negative(lowest, float(strength.max()), where)
+        return np.maximum(strength, 0)
 
     def _checked(self, settings: Mapping[str, Setting]) -> dict[str, Setting]:
         """Settings of the names and types that the function has. Where it takes a word, a number counts as one."""
@@ -232,10 +246,3 @@ class Choice:
 
     detector: Detector
     reason: str
-
-
-def built_in(description: str) -> Detector:
-    """Moved to `detectors.catalogue`."""
-    from edgegauge.detectors import catalogue
-
-    return catalogue.built_in(description)

@@ -15,7 +15,7 @@ _TERMS = ((1, 0), (0, 1), (2, 0), (1, 1), (0, 2), (3, 0), (2, 1), (1, 2), (0, 3)
 
 def facet_crossings(grey: Array, size: int, gain: float, by_gradient: bool) -> Array:
     """Mark falling zero crossings of the second derivative along the gradient, inside the pixel."""
-    taps, square_mean, cube_slope = _polynomials(size)
+    taps, square_mean, cube_slope = polynomials(size)
     fitted = np.empty((len(_TERMS), *grey.shape), np.float32)
     for out, (power_x, power_y) in zip(fitted, _TERMS):
         cv2.sepFilter2D(grey, -1, taps[power_x], taps[power_y], dst=out)
@@ -26,7 +26,7 @@ def facet_crossings(grey: Array, size: int, gain: float, by_gradient: bool) -> A
 
 
 @cache
-def _polynomials(size: int) -> tuple[Array, float, float]:
+def polynomials(size: int) -> tuple[Array, float, float]:
     """Filters that give the coefficients of 1, x, x^2 - square_mean and x^3 - cube_slope x."""
     x = np.arange(size) - size // 2
     square_mean, cube_slope = float(np.mean(x**2)), float(np.sum(x**4) / np.sum(x**2))

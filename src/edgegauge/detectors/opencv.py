@@ -12,6 +12,8 @@ from edgegauge.ops.filters import grey_step
 
 # Counts of 13 bits or fewer, in a 16-bit file.
 _NARROW_SPAN = 0.13
+# With fewer levels than this a picture is a drawing, and the gap between them is no step of a camera.
+_LEAST_LEVELS = 16
 
 
 def opencv_canny(image: Array, *, sigma: float = 1.4, low: float = 50.0, high: float = 100.0, l2: bool = True) -> Array:
@@ -37,7 +39,8 @@ def _eight_bits(image: Array) -> Array:
     span = high - low
     if span > _NARROW_SPAN and low > -span / 10 and high < 1 + span / 10:
         return pixels
-    gain = 1 / max(span / 255, grey_step(image), 1e-9)
+    step = grey_step(image)
+    gain = 1 / max(span / 255, step if span >= _LEAST_LEVELS * step else 0, 1e-9)
     return _scaled_to_bytes(image, gain, round(127.5 - gain * span / 2) - gain * low)
 
 

@@ -38,6 +38,6 @@ def with_rim(image: Array, width: int = 1) -> Array:
 
 
 def grey_step(image: Array) -> float:
-    """The gap between neighbouring grey levels, whatever the bit depth that the file claims. At most 1/255."""
+    """The gap between neighbouring grey levels, whatever the bit depth that the file claims."""
     gaps = np.diff(np.unique(image[:: max(1, image.shape[0] // 64), :: max(1, image.shape[1] // 256)]))
-    return min(float(np.median(gaps)), 1 / 255) if len(gaps) else 0.0
+    return float(np.median(gaps)) if len(gaps) else 0.0

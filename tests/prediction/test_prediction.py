@@ -1,4 +1,6 @@
+import math
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -10,6 +12,7 @@ from edgegauge.prediction.database import SHIPPED
 from edgegauge.quality.weights import DEFAULT_WEIGHTS
 from tests.helpers import load, save
 
+STORED = Path(__file__).parents[1] / "release"
 SMALL = {"blurs": [1, 3], "snrs": [4, 16], "noises": [1, 3, (1, 1)], "seeds": 2}
 
 
@@ -46,8 +49,48 @@ def test_prediction_interpolates_and_says_when_it_cannot(database):
     )
 
 
+def test_the_reach_is_recorded_and_may_be_infinite(database, tmp_path):
+    unlimited = eg.study(["sobel", "canny"], **SMALL, reach_px=math.inf)
+    assert database.settings["reach_px"] == 5
+    assert eg.load_database(unlimited.save(tmp_path / "a.npz")).settings["reach_px"] == math.inf
+    assert abs(unlimited.scores()[0] - database.scores()[0]).max() > 0.02
+
+
+def test_the_precision_is_that_of_the_map():
+    def wide(image):
+        return np.pad(np.ones((len(image), 2)), [(0, 0), (48, 46)])
+
+    database = eg.study(wide, blurs=[0], snrs=[8], noises=[1], seeds=1)
+    (entry,) = eg.predict(blur=0, snr=8, database=database).detectors
+    assert (entry.precision, entry.guard) == pytest.approx(((1 / 2 - 1 / 64) / (1 - 1 / 64), 1))
+
+
+def test_stored_databases_give_their_precision():
+    old, new = (eg.predict(blur=1, snr=4, database=STORED / f"version-{n}/database.npz") for n in (1, 2))
+    assert [entry.precision for entry in old.detectors] == pytest.approx(
+        [min(2 * entry.thinness, 1) for entry in old.detectors]
+    )
+    assert "release 0.1" in old.notes[-1]
+    assert new.notes == ()
+    assert [(entry.name, round(entry.eqs, 2), round(entry.precision, 2)) for entry in new.detectors] == [
+        ("canny", 0.98, 0.98),
+        ("sobel", 0.19, 0.51),
+    ]
+
+
+@pytest.mark.parametrize("power", [0, 1, 2])
+def test_a_threshold_follows_the_height_as_its_detector_does(power):
+    def detector(image):
+        strength = eg.detect(image, "canny")
+        return strength**power if power else strength / strength.max()
+
+    database = eg.study(detector, blurs=[1], snrs=[16], noises=[1], seeds=1)
+    low, high = (eg.predict(blur=1, snr=16, height=h, database=database).detectors[0].threshold for h in (40, 80))
+    assert high / low == pytest.approx(2**power, rel=1e-3)
+
+
 def test_the_shipped_database_is_small():
-    assert SHIPPED.stat().st_size < 5_000_000
+    assert sum(path.stat().st_size for path in SHIPPED.values()) < 5_000_000
 
 
 def test_a_prediction_can_be_checked_by_scoring():
@@ -77,6 +120,56 @@ def test_an_image_is_measured(shape, blur, snr, noise):
     assert forecast.blur == pytest.approx(blur, abs=0.3, rel=0.2)
     assert (forecast.snr, forecast.height) == pytest.approx((snr, 40), rel=0.2)
     assert (forecast.noise_x, forecast.noise_y) == pytest.approx((made.noise_x, made.noise_y), abs=0.4)
+
+
+def test_the_blur_interval_holds_the_true_blur_and_widens_with_noise():
+    def intervals(snr):
+        scenes = (eg.scene("circle", size=96, blur=2, snr=snr, noise=2, seed=seed) for seed in range(12))
+        return np.array([eg.predict(made.image).blur_interval for made in scenes])
+
+    clean, noisy = intervals(40), intervals(2.5)
+    assert all(np.mean((ends[:, 0] <= 2) & (ends[:, 1] >= 2)) > 0.8 for ends in (clean, noisy))
+    assert np.diff(clean).max() < 0.5 < np.diff(noisy).mean()
+
+
+@pytest.mark.parametrize(
+    ("shape", "kind"),
+    [("step", "step"), ("line", "plain"), ("circle", "plain"), ("junction", "junction"), ("clutter", "clutter")],
+)
+def test_an_image_is_predicted_from_scenes_of_its_own_kind(shape, kind):
+    scenes = [eg.scene(shape, size=144, blur=1.6, snr=14, seed=seed) for seed in range(3)]
+    errors = []
+    for made in scenes:
+        forecast = eg.predict(made.image)
+        assert forecast.scene[kind] > 0.7
+        errors.append(
+            [
+                entry.eqs - eg.score(eg.detect(made.image, entry.name), made.truth, threshold=entry.threshold).eqs
+                for entry in forecast.detectors
+            ]
+        )
+    assert abs(np.mean(errors, axis=0)).mean() < (0.08 if shape == "clutter" else 0.05)
+    assert eg.predict(blur=1.6, snr=14, shape=shape).scene == {kind: 1}
+
+
+def test_a_turned_image_has_the_same_prediction():
+    image = eg.scene("step", size=128, blur=1, snr=5, noise=9).image
+    first, second = ({entry.name: entry.eqs for entry in eg.predict(form).detectors} for form in (image, image.T))
+    assert first == pytest.approx(second, abs=0.04)
+
+
+def test_lines_and_edges_of_a_fraction_of_a_grey_level_do_not_fit(cli, tmp_path):
+    made = eg.scene("circle", size=200, blur=3, snr=1.5, height=0.8)
+    assert "two grey levels" in eg.predict(made.image).notes[0]
+    lines = cv2.GaussianBlur(eg.scene("clutter", size=200).truth.astype(np.float32), (0, 0), 3)
+    image = np.clip(170 - 500 * lines + np.random.default_rng(0).normal(0, 25, lines.shape), 0, 255).astype(np.uint8)
+    forecast = eg.predict(image)
+    assert (forecast.status, forecast.confidence) == ("does not fit the model", "low")
+    assert "lines" in forecast.notes[0]
+    save(tmp_path / "lines.png", image)
+    printed = cli("predict", "lines.png").out
+    assert "No prediction" in printed
+    assert "EQS" not in printed
 
 
 @pytest.mark.parametrize("bits", [10, 12])
@@ -134,9 +227,11 @@ def test_any_detector_takes_an_automatic_threshold(detector):
     assert eg.score(eg.detect(made.image, detector, threshold="auto"), made.truth, threshold=1).eqs > 0.85 * best
 
 
-def test_a_photograph_does_not_fit(data):
-    forecast = eg.predict(data / "bsds500/images/val/108082.jpg")
-    assert (forecast.status, forecast.confidence) == ("does not fit the model", "low")
+@pytest.mark.parametrize(
+    "pattern", ["bsds500/images/val/108082.jpg", "real/membranes-test/images/*", "real/nuclei-test/images/*"]
+)
+def test_real_images_do_not_fit(data, pattern):
+    assert {eg.predict(path).status for path in data.glob(pattern)} == {"does not fit the model"}
 
 
 def test_the_commands(cli, tmp_path):
@@ -166,4 +261,4 @@ def test_the_commands(cli, tmp_path):
     assert [entry["name"] for entry in cli("predict", "a.png", "--database", "mine", "--json").json["detectors"]] == [
         "log"
     ]
-    assert "wins where" in (tmp_path / "mine/report.html").read_text()
+    assert "Score against blur" in (tmp_path / "mine/report.html").read_text()

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import edgegauge
-from edgegauge.cli.options import Output, WeightsOption, noise_kind
+from edgegauge.cli.options import Output, Shape, WeightsOption, noise_kind
 from edgegauge.cli.terminal import command_line, say, say_table
 from edgegauge.core.formatting import fixed, span
 
@@ -14,6 +14,7 @@ def predict(
     snr: float | None = None,
     noise: str | None = None,
     height: float | None = None,
+    shape: Shape | None = None,
     region: tuple[int, int, int, int] | None = None,
     weights: WeightsOption = None,
     database: Path | None = None,
@@ -34,10 +35,12 @@ def predict(
         A type from 1 (white, the default) to 10, or two sigmas: X,Y.
     height
         The edge's height in grey levels of 255; 40 by default. Thresholds scale with it.
+    shape
+        The shape from synth that the images are like, such as clutter. By default, lone edges of one contrast.
     region
         Measure only this part of the image: X Y WIDTH HEIGHT.
     database
-        A database from study, in place of the shipped one.
+        A database from study, in place of the shipped ones.
     nearest
         Read the nearest cell of the grid, and do not interpolate.
     """
@@ -48,6 +51,7 @@ def predict(
             snr=snr,
             noise=noise_kind(noise) if noise else None,
             height=height,
+            shape=shape,
             region=region,
             weights=weights,
             database=database,
@@ -57,33 +61,27 @@ def predict(
 
 
 def _describe(forecast: "edgegauge.Forecast", image: Path | None) -> None:
-    from edgegauge.quality.weights import INDEX_LETTERS, INDEX_NAMES
-
     noise = f"noise {forecast.noise_level:.3g} grey levels"
     noise += f", correlated over {forecast.noise_x:g} px in x and {forecast.noise_y:g} in y"
     if not forecast.detectors:
         say(f"No usable edge; {noise}.")
         return
-    say(f"Blur {forecast.blur:.2f} px, SNR {forecast.snr:.3g}, edge height {forecast.height:.3g}; {noise}.")
+    if forecast.confidence == "low":
+        say("No prediction: the image does not fit the model. Confidence: low.")
+        words = ["auto"]
+    else:
+        say(f"Blur {forecast.blur:.2f} px, SNR {forecast.snr:.3g}, edge height {forecast.height:.3g}; {noise}.")
+        _describe_expectations(forecast)
+        words = [forecast.detectors[0].name, "--threshold", str(forecast.detectors[0].threshold)]
+    say("", "To detect:", command_line("detect", image or "IMAGES", "--detector", *words, "--out", "edges"))
+
+
+def _describe_expectations(forecast: "edgegauge.Forecast") -> None:
     if forecast.blur_interval and forecast.snr_interval:
         intervals = f"blur {span(forecast.blur_interval, 2)}, SNR {span(forecast.snr_interval, 1)}"
-        say(f"Confidence: {forecast.confidence} ({intervals if forecast.status == 'fits' else forecast.status}).")
+        say(f"Confidence: {forecast.confidence} ({intervals}).")
+    if forecast.scene:
+        say(f"Test scenes: {', '.join(f'{share:.0%} {kind}' for kind, share in forecast.scene.items())}.")
     say("")
-    rows = (
-        [
-            entry.name,
-            fixed(entry.eqs),
-            fixed(entry.spread),
-            str(entry.threshold),
-            *(fixed(getattr(entry, n)) for n in INDEX_NAMES),
-        ]
-        for entry in forecast.detectors
-    )
-    say_table(["detector", "EQS", "spread", "threshold", *INDEX_LETTERS], rows)
-    best = forecast.detectors[0]
-    words = (
-        ["--detector", "auto"]
-        if forecast.confidence == "low"
-        else ["--detector", best.name, "--threshold", best.threshold]
-    )
-    say("", "To detect:", command_line("detect", image or "IMAGES", *words, "--out", "edges"))
+    header, rows = forecast.summary_table()
+    say_table(header, ([cell if isinstance(cell, str) else fixed(cell) for cell in row] for row in rows))

@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import edgegauge
-from edgegauge.cli.options import Run, ScoreOptions, Several, Shape, noise_kind
+from edgegauge.cli.options import Overwrite, Run, ScoreOptions, Several, Shape, Trust, noise_kind
 from edgegauge.cli.terminal import command_line, say, say_table, tell
 from edgegauge.core.formatting import fixed
 
@@ -19,6 +19,8 @@ def study(
     seed: int = 0,
     size: int = 64,
     prune: float = 0.0,
+    overwrite: Overwrite = False,
+    trust: Trust = False,
     scoring: ScoreOptions = ScoreOptions(),
     run: Run = Run(),
 ) -> None:
@@ -47,25 +49,32 @@ def study(
     prune
         Drop more thresholds, at a cost of at most this much score for any weights.
     """
-    from edgegauge.io.outputs import check_out_folder
     from edgegauge.quality.weights import as_weights
+    from edgegauge.report.folder import check_report
 
     options = dict(vars(scoring))
     weights = as_weights(options.pop("weights"))
     grid: dict[str, Any] = {"blurs": blur, "snrs": snr, "noises": noise and list(map(noise_kind, noise))}
     options |= {name: values for name, values in grid.items() if values}
-    check_out_folder(out, [])
+    check_report(out, "study", [*(detector or ()), scoring.weights], overwrite)
     with run.working(in_processes=True) as executor:
         database = edgegauge.study(
-            detector, shapes=shape, seeds=seeds, seed=seed, size=size, prune=prune, executor=executor, **options
+            detector,
+            shapes=shape,
+            seeds=seeds,
+            seed=seed,
+            size=size,
+            prune=prune,
+            trust=trust,
+            executor=executor,
+            **options,
         )
-        database.save(out / "database.npz")
-        tell(f"Report: {edgegauge.write_report(database, out, weights=weights)}")
+        tell(f"Report: {edgegauge.write_report(database, out, weights=weights, overwrite=overwrite)}")
     run.show(database, lambda: _describe(database, weights, out))
 
 
 def _describe(database: "edgegauge.Database", weights: "edgegauge.Weights", out: Path) -> None:
-    means = database.scores(weights)[0].mean(axis=(1, 2, 3))
-    say_table(["detector", "mean EQS"], ([database.detectors[i], fixed(means[i])] for i in means.argsort()[::-1]))
+    rows = ([name, fixed(mean), f"{won:.0%}"] for name, mean, won in database.standings(weights))
+    say_table(["detector", "mean EQS", "cells won"], rows)
     say("", f"{database.images} images for each detector. To predict from them:")
     say(command_line("predict", "IMAGE", "--database", out / "database.npz"))

@@ -11,7 +11,6 @@ from edgegauge.detectors.catalogue import built_in
 from edgegauge.detectors.detector import Choice, Detector
 from edgegauge.learned.detectors import learned
 from edgegauge.ops.filters import blurred, luminance
-from edgegauge.prediction.database import load_database
 from edgegauge.prediction.measurement import FITS, LEAST_SIDE, MISFIT, NO_EDGE, Measurement, measure
 from edgegauge.prediction.noise import Noise, measure_noise
 from edgegauge.prediction.predictor import Conditions, expectations
@@ -35,13 +34,6 @@ def _automatically(image: Array) -> Array:
     return choose_detector(image).detector.run(image, "the image")
 
 
-def conditions_of(measurement: Measurement) -> Conditions:
-    """Where a measurement that found edges lies in the database's grid."""
-    steps, noise = measurement.steps, measurement.noise
-    assert steps is not None
-    return Conditions(steps.blur, steps.height / noise.deviation, (noise.sigma_x, noise.sigma_y), 255 * steps.height)
-
-
 def as_measured(name: str, image: Array) -> str:
     """A detector's name, set to work on the luminance that was measured."""
     if image.ndim == 2 or name.partition(":")[0] != "canny" or "colour" in name:
@@ -59,9 +51,9 @@ def choose_detector(image: Array) -> Choice:
         return Choice(replace(learned(), threshold=learned().natural_threshold), "not plain steps under noise")
     if measurement is None or measurement.status == NO_EDGE:
         return _choose_threshold(built_in(_FOR_THE_REST), image, "the image", measurement)
-    at = conditions_of(measurement)
+    at = measurement.conditions
     # A gradient's band widens with contrast, so only detectors that mark a single line are safe on a whole image.
-    ranked = expectations(load_database(), at, DEFAULT_WEIGHTS, nearest=False)
+    ranked = expectations(None, at, DEFAULT_WEIGHTS, nearest=False)
     best = next(entry for entry in ranked if entry.name.startswith(("canny", "dog", "log", "haralick")))
     detector, threshold = built_in(as_measured(best.name, image)), best.threshold
     if measurement.steps and measurement.steps.varied:
@@ -88,7 +80,7 @@ def _choose_threshold(detector: Detector, image: Array, label: str, measurement:
     if measurement is None:
         threshold, reason = _otsu(detector.run(image, label)), "too small to measure, so Otsu's threshold"
     elif measurement.status == FITS:
-        threshold, reason = _by_imitation(detector, image, measurement), _described(conditions_of(measurement))
+        threshold, reason = _by_imitation(detector, image, measurement), _described(measurement.conditions)
     else:
         # Luminance may show no edge where colour does, and then Otsu's threshold is the higher.
         floor = _ABOVE_NOISE * _strongest_in_noise(detector, image, measurement)

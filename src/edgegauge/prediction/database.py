@@ -4,15 +4,15 @@ import math
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.files import PathLike, reading
+from edgegauge.core.files import PathLike, reading, write_whole
 from edgegauge.core.formatting import counted, fixed
 from edgegauge.core.results import Result, Table, detail
-from edgegauge.core.stored import load_archive, save_archive
+from edgegauge.core.stored import archive_bytes, load_archive
 from edgegauge.prediction.trials import COLUMNS, INDICES, PLATEAU, PRECISION, SPREAD, TERMS, THRESHOLD
 from edgegauge.quality.indices import THINNESS
 from edgegauge.quality.weights import Weights, WeightsLike, as_weights
@@ -21,7 +21,10 @@ MOST_NOISES = 32
 # Columns are stored as 16-bit integers, with this many steps to an octave of threshold or to 1.
 _STEPS = np.array([48] + [500] * 6 + [100] * 6 + [40] * 6 + [100], np.float32)
 
-SHIPPED = Path(__file__).with_name("shipped-database.npz")
+#: The kinds of scene that have a shipped database: lone edges at any angle, an upright edge down the middle of a
+#: column of pixels, a few edges of two contrasts that meet, and overlapping shapes of mixed contrast.
+Kind = Literal["plain", "step", "junction", "clutter"]
+SHIPPED: dict[Kind, Path] = {kind: Path(__file__).with_name("shipped") / f"{kind}.npz" for kind in get_args(Kind)}
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Database(Result):
         How many images each detector was scored on.
     row_counts, rows : array
         How many thresholds each cell keeps, and a row of figures for each, cell after cell.
+    filters : dict
+        For each classic detector, the weights of the linear filter that it applies across an upright edge.
 
     Examples
     --------
@@ -59,6 +64,7 @@ class Database(Result):
     settings: dict[str, Any]
     row_counts: Array = detail()
     rows: Array = detail()
+    filters: dict[str, list[float]] = detail(default_factory=dict)
 
     derived = ("images",)
 
@@ -109,13 +115,17 @@ class Database(Result):
 
     def save(self, path: PathLike) -> Path:
         """Write the versioned file."""
+        return write_whole(path, self.to_bytes(), durable=True)
+
+    def to_bytes(self) -> bytes:
+        """The content of the versioned file."""
         # Indices equal the terms wherever the guard is 1, and bytes of like rank compress well together.
         rows = self.rows.copy()
         rows[:, THRESHOLD], rows[:, INDICES] = np.log2(rows[:, THRESHOLD]), rows[:, INDICES] - rows[:, TERMS]
         row_bytes = np.rint(rows * _STEPS).astype("<i2").view(np.uint8)
         arrays = {"row_counts": self.row_counts.astype(np.uint8), "column_bytes": row_bytes.T.copy()}
-        names = ("detectors", "blurs", "snrs", "noises", "height_powers", "settings")
-        return save_archive(path, "database", {name: getattr(self, name) for name in names}, arrays)
+        names = ("detectors", "blurs", "snrs", "noises", "height_powers", "settings", "filters")
+        return archive_bytes("database", {name: getattr(self, name) for name in names}, arrays)
 
 
 def load_database(path: PathLike | None = None) -> Database:
@@ -137,7 +147,7 @@ def load_database(path: PathLike | None = None) -> Database:
     True
     """
     if path is None:
-        return _shipped()
+        return shipped("plain")
     path = Path(path) / "database.npz" if Path(path).is_dir() else Path(path)
     header, arrays = load_archive(path, "database")
     with reading(path, "database"):
@@ -147,15 +157,17 @@ def load_database(path: PathLike | None = None) -> Database:
         settings = header["settings"]
         # JSON has no infinity.
         reach_px = math.inf if settings["reach_px"] is None else float(settings["reach_px"])
+        checked = {"scenes_per_cell": int(settings["scenes_per_cell"]), "shapes": list(map(str, settings["shapes"]))}
         database = Database(
             tuple(map(str, header["detectors"])),
             tuple(map(float, header["blurs"])),
             tuple(map(float, header["snrs"])),
             tuple((float(x), float(y)) for x, y in header["noises"]),
             tuple(map(int, header["height_powers"])),
-            {**settings, "scenes_per_cell": int(settings["scenes_per_cell"]), "reach_px": reach_px},
+            {**settings, **checked, "reach_px": reach_px},
             arrays["row_counts"].astype(np.int64),
             rows,
+            {str(name): list(map(float, taps)) for name, taps in header["filters"].items()},
         )
         _check(database)
     return database
@@ -172,7 +184,7 @@ def _unpacked(column_bytes: Array) -> Array:
 def _from_version_1(header: dict[str, Any], rows: Array) -> tuple[dict[str, Any], Array]:
     """Version 1 has no P, which is taken as 2 T. Its scores stay as they were measured, with no reach."""
     settings = {**header["settings"], "reach_px": None, "score_version": 1}
-    header = {**header, "settings": settings, "height_powers": [1] * len(header["detectors"])}
+    header = {**header, "settings": settings, "height_powers": [1] * len(header["detectors"]), "filters": {}}
     return header, np.column_stack([rows, np.minimum(2 * rows[:, INDICES][:, THINNESS], 1)])
 
 
@@ -196,5 +208,6 @@ def _check(database: Database) -> None:
 
 
 @cache
-def _shipped() -> Database:
-    return load_database(SHIPPED)
+def shipped(kind: Kind) -> Database:
+    """One of the package's own databases, read once."""
+    return load_database(SHIPPED[kind])

@@ -2,42 +2,87 @@
 
 import math
 from dataclasses import dataclass
+from typing import Final, Literal
 
 import cv2
 import numpy as np
 
 from edgegauge.core.arrays import Array
 from edgegauge.ops.filters import grey_step
-from edgegauge.prediction.noise import REACH, Noise, measure_noise
+from edgegauge.prediction.database import Kind
+from edgegauge.prediction.noise import REACH, WIDEST_SIGMA, Noise, measure_noise
+from edgegauge.prediction.predictor import Conditions
 from edgegauge.prediction.profiles import Crests, Steps, find_crests, fit_steps
 
-FITS, NO_EDGE, MISFIT = "fits", "no usable edge", "does not fit the model"
+Status = Literal["given", "fits", "does not fit the model", "no usable edge"]
+FITS: Final = "fits"
+NO_EDGE: Final = "no usable edge"
+MISFIT: Final = "does not fit the model"
 LEAST_SIDE = 16
 _SCALES = (1.5, 3.0, 6.0)
 _LEAST_POINTS = 10
 # At this many deviations of the noise a crest is placed well enough that a coarser scale would add nothing.
 _CLEAR = 11
-_FITTING_SHARE = 0.6
+_FITTING_SHARE = 0.5
+_LEAST_PLATEAU = 0.9
+# In deviations of the rounding: two grey levels.
+_LEAST_HEIGHT = 2 * math.sqrt(12)
 
 
 @dataclass(frozen=True)
 class Measurement:
-    """An image's noise and, if it has any, its edges."""
+    """An image's noise and, if it has any, its edges and the share of the pixels that lie on them."""
 
     noise: Noise
     steps: Steps | None
+    density: float = 0.0
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         """Whether the image is blurred steps between flat regions, under Gaussian noise."""
         if self.steps is None:
             return NO_EDGE
-        return FITS if self.steps.fitting_share >= _FITTING_SHARE else MISFIT
+        return MISFIT if self.misfit else FITS
+
+    @property
+    def misfit(self) -> str:
+        """What is wrong with the edges as plain steps, or nothing."""
+        if self.steps is None:
+            return ""
+        if self.steps.fitting_share < _FITTING_SHARE:
+            return f"only {self.steps.fitting_share:.0%} of its edge points look like one blurred step"
+        if self.steps.height < _LEAST_HEIGHT * self.noise.rounding:
+            return "its commonest edges are under two grey levels high"
+        if self.steps.plateau < _LEAST_PLATEAU:
+            return "the grey falls back beside its edges, as it does across lines, spots and texture"
+        if min(self.noise.sigma_x, self.noise.sigma_y) >= WIDEST_SIGMA:
+            return "its background varies too smoothly to be noise"
+        return ""
+
+    @property
+    def conditions(self) -> Conditions:
+        """Where an image that has edges lies among the databases."""
+        steps, noise = self.steps, self.noise
+        assert steps is not None
+        contrasts = steps.tall_height / steps.height
+        mixed = _between(contrasts, 1.1, 1.85)
+        crowded = max(_between(self.density, 0.023, 0.03), _between(contrasts, 2.2, 3.2))
+        clutter, junction = crowded * max(mixed, 0.3), mixed * (1 - crowded)
+        step = (1 - clutter - junction) * _between(steps.centred, 0.1, 0.3)
+        shares: dict[Kind, float] = {"step": step, "junction": junction, "clutter": clutter}
+        scene: dict[Kind, float] = {"plain": max(1 - sum(shares.values()), 0.0), **shares}
+        snr, sigmas = steps.height / noise.deviation, (noise.sigma_x, noise.sigma_y)
+        return Conditions(steps.blur, snr, sigmas, 255 * steps.height, scene, steps.level)
+
+
+def _between(value: float, low: float, high: float) -> float:
+    """0 up to `low`, rising to 1 at `high`."""
+    return min(max((value - low) / (high - low), 0.0), 1.0)
 
 
 def measure(grey: Array) -> Measurement:
     """Measure a float32 grey picture that is at least `LEAST_SIDE` pixels each way."""
-    step = grey_step(grey)
+    step = min(grey_step(grey), 1 / 255)
     unclipped = _unclipped(grey)
     noise = measure_noise(grey, unclipped, step)
     crests = _best_crests(grey, noise)
@@ -45,7 +90,7 @@ def measure(grey: Array) -> Measurement:
         return Measurement(noise, None)
     near_edges = cv2.dilate(crests.sloping.view(np.uint8), np.ones((REACH + 2, REACH + 2), np.uint8))
     noise = measure_noise(grey, (near_edges == 0) & unclipped, step)
-    return Measurement(noise, fit_steps(grey, crests, noise))
+    return Measurement(noise, fit_steps(grey, crests, noise), crests.found / grey.size)
 
 
 def _unclipped(grey: Array) -> Array:

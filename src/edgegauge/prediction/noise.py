@@ -15,6 +15,8 @@ from edgegauge.ops.filters import gaussian_taps
 _LAGS = np.array([0, 1, 2, 3, 5])
 REACH = int(_LAGS[-1])
 _SIGMAS = np.concatenate([[0], np.arange(0.3, 3.65, 0.075)])
+#: A fit that reaches this has run off the end of the sigmas that are tried.
+WIDEST_SIGMA = 3.5
 _SAMPLES = 12_000
 _CLIP = 3.0
 # The variance of a unit Gaussian that is cut off at _CLIP.

@@ -1,12 +1,13 @@
 """Reading the database between its grid points."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.prediction.database import Database
+from edgegauge.prediction.database import Database, Kind, shipped
 from edgegauge.prediction.trials import INDICES, PRECISION, SPREAD, TERMS, THRESHOLD
 from edgegauge.quality.weights import Weights, guard
 from edgegauge.scenes.imaging import THESIS_HEIGHT
@@ -54,49 +55,69 @@ class Conditions:
     snr: float
     noise: tuple[float, float]
     height: float
+    #: The share of each kind of scene, which says how to mix the shipped databases.
+    scene: Mapping[Kind, float]
+    #: Whether the edges of a "step" are level rather than upright, which exchanges x and y.
+    level: bool = False
 
 
-def expectations(database: Database, at: Conditions, weights: Weights, nearest: bool) -> list[Expectation]:
-    """Each detector's expectation, best first. Blur is interpolated evenly, and SNR and thresholds by ratio."""
-    axes = [
-        _between(np.array(database.blurs), at.blur),
-        _between(np.log(database.snrs), np.log(at.snr)),
-        _among(np.array(database.noises), np.array(at.noise)),
-    ]
-    if nearest:
-        axes = [np.eye(len(shares))[shares.argmax()] for shares in axes]
-    shares = np.einsum("i,j,k->ijk", *axes).ravel()
-    corners = np.flatnonzero(shares > 1e-9)
-    rows = database.best_rows(np.arange(len(database.detectors))[:, None] * len(shares) + corners, weights).astype(
-        float
-    )
-    rows[..., THRESHOLD] = np.log(rows[..., THRESHOLD])
-    spreads = abs(rows[..., SPREAD] @ weights) @ shares[corners]
+def expectations(database: Database | None, at: Conditions, weights: Weights, nearest: bool) -> list[Expectation]:
+    """Each detector's expectation, best first. With no database, the shipped ones are mixed to suit the scene."""
+    mix = [(1.0, database)] if database else [(share, shipped(kind)) for kind, share in at.scene.items() if share]
+    rows = np.sum([share * _interpolated(part, at, weights, nearest) for share, part in mix], axis=0)
+    _, first = mix[0]
     found = [
         Expectation(
             name,
             float(row[TERMS] @ weights),
-            float(spread),
+            abs(float(row[SPREAD] @ weights)),
             float(f"{np.exp(row[THRESHOLD]) * (at.height / THESIS_HEIGHT) ** power:.4g}"),
             *row[INDICES].tolist(),
             precision=float(row[PRECISION]),
             guard=float(guard(row[INDICES], row[PRECISION])),
         )
-        for name, power, row, spread in zip(database.detectors, database.height_powers, shares[corners] @ rows, spreads)
+        for name, power, row in zip(first.detectors, first.height_powers, rows)
     ]
     return sorted(found, key=lambda expectation: -expectation.eqs)
 
 
-def outside_grid(database: Database, at: Conditions) -> list[str]:
+def _interpolated(database: Database, at: Conditions, weights: Weights, nearest: bool) -> Array:
+    """A row for each detector, with the log of its threshold. Blur is interpolated evenly, and SNR by ratio."""
+    axes = [
+        _between(np.array(database.blurs), at.blur),
+        _between(np.log(database.snrs), np.log(at.snr)),
+        _among(np.array(database.noises), _noise_in_grid(database, at)),
+    ]
+    if nearest:
+        axes = [np.eye(len(shares))[shares.argmax()] for shares in axes]
+    shares = np.einsum("i,j,k->ijk", *axes).ravel()
+    corners = np.flatnonzero(shares > 1e-9)
+    cells = np.arange(len(database.detectors))[:, None] * len(shares) + corners
+    rows = database.best_rows(cells, weights).astype(float)
+    rows[..., THRESHOLD] = np.log(rows[..., THRESHOLD])
+    # A deviation has no sign, so those of neighbouring cells must not cancel.
+    rows[..., SPREAD] *= np.sign(rows[..., SPREAD] @ weights)[..., None]
+    return shares[corners] @ rows
+
+
+def _noise_in_grid(database: Database, at: Conditions) -> Array:
+    """Where edges lie at every angle, x and y are alike, and a grid need hold only one of each mirrored pair."""
+    if "step" in database.settings["shapes"]:
+        return np.array(at.noise[::-1] if at.level else at.noise)
+    return np.array(sorted(at.noise, reverse=True) if all(x >= y for x, y in database.noises) else at.noise)
+
+
+def outside_grid(database: Database | None, at: Conditions) -> list[str]:
     """A note for each condition that the grid does not reach."""
+    database = database or shipped(max(at.scene, key=lambda kind: at.scene[kind]))
     notes = [
         f"{name} {value:.3g} lies outside the database's grid ({grid[0]:.3g} to {grid[-1]:.3g}); its end is used."
         for name, value, grid in (("Blur", at.blur, database.blurs), ("SNR", at.snr, database.snrs))
         if not grid[0] - 1e-9 <= value <= grid[-1] + 1e-9
     ]
-    nodes = np.array(database.noises)
-    used = _among(nodes, np.array(at.noise)) @ nodes
-    if np.hypot(*(used - at.noise)) > _NOISE_SLACK_PX:
+    nodes, noise = np.array(database.noises), _noise_in_grid(database, at)
+    used = _among(nodes, noise) @ nodes
+    if np.hypot(*(used - noise)) > _NOISE_SLACK_PX:
         notes.append(
             f"Noise correlation ({at.noise[0]:.2g}, {at.noise[1]:.2g}) lies outside the database's grid; "
             f"({used[0]:.2g}, {used[1]:.2g}) is used."

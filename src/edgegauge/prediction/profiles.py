@@ -18,6 +18,8 @@ _WIDTHS = np.geomspace(0.2, 14, 150)
 # A pixel's own area widens every edge by this variance, which is not counted as blur.
 _PIXEL_VARIANCE = 1 / 12
 _GROUPS = 6
+_PLATEAU_SMOOTHING = 1.5
+_CENTRING_REACH_PX = 16
 
 
 class Crests(NamedTuple):
@@ -50,6 +52,11 @@ class Steps:
     relative_height_error: float
     #: The share of edge points that look like the fitted step, within the noise.
     fitting_share: float
+    #: How far the grey has moved well away from the edge, over how far close to it. Beside a line it falls back.
+    plateau: float
+    #: Near 1 if the edges run down the middle of pixel columns or rows, near 0 at other angles; and whether of rows.
+    centred: float
+    level: bool
 
     @property
     def varied(self) -> bool:
@@ -126,7 +133,30 @@ def fit_steps(grey: Array, crests: Crests, noise: Noise) -> Steps:
         float(blur_error),
         float(gain_error),
         float(fitting.mean()),
+        _plateau(grey, crests, width),
+        *_centring(crests),
     )
+
+
+def _centring(crests: Crests) -> tuple[float, bool]:
+    """Each point is first averaged with its neighbours along the edge, which takes out most of the noise."""
+    places = np.array([crests.y, crests.x])
+    near = abs(places[:, :, None] - places[:, None]).max(axis=0) <= _CENTRING_REACH_PX
+    mean_places, mean_normals = (values @ near / near.sum(axis=0) for values in (places, crests.normal))
+    in_rows, in_columns = (np.cos(2 * np.pi * mean_places) * (abs(mean_normals) > 0.95)).mean(axis=1).tolist()
+    return in_rows + in_columns, in_rows > in_columns
+
+
+def _plateau(grey: Array, crests: Crests, width: float) -> float:
+    """For a true step this is 1.15, the ratio of its rises at 3.5 and 1.5 widths. The lower side counts."""
+    smooth = blurred(grey, _PLATEAU_SMOOTHING)
+    distances = np.array([0, 1.5, 3.5, -1.5, -3.5])[:, None] * math.hypot(width, _PLATEAU_SMOOTHING)
+    y, x = (
+        np.clip(np.rint(centre + distances * along), 0, side - 1).astype(np.intp)
+        for centre, along, side in zip((crests.y, crests.x), crests.normal, grey.shape)
+    )
+    rises = (smooth[y[1:], x[1:]] - smooth[y[0], x[0]]).reshape(2, 2, -1) * np.array([1, -1])[:, None, None]
+    return float(np.median(rises[:, 1] / np.maximum(rises[:, 0], 1e-9), axis=1).min())
 
 
 def _blur(width: Array | float) -> Array:

@@ -37,12 +37,12 @@ class Layout(NamedTuple):
 
 
 def layouts(shapes: Sequence[str], seeds: int, size: int, seed: int, settings: ScoreSettings) -> list[Layout]:
-    """`seeds` layouts of each shape. Lines are spread evenly over half a turn."""
+    """`seeds` layouts of each shape. Lines are spread evenly over half a turn, starting off the pixel grid."""
     made = []
     for position, shape in enumerate(shapes):
         for repeat in range(seeds):
             line = shapes[:position].count("line") * seeds + repeat
-            angle = 180 * line / (shapes.count("line") * seeds) if shape == "line" else None
+            angle = 180 * (line + 0.3) / (shapes.count("line") * seeds) if shape == "line" else None
             random = np.random.default_rng([seed, position, repeat])
             tones, truth = lay_out(shape, (size, size), MARGIN, angle, random)
             made.append(Layout(tones, settings.prepare([truth[_CENTRE]])))

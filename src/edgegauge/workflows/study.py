@@ -14,6 +14,7 @@ from edgegauge.core.errors import require_choice, require_number
 from edgegauge.core.parallel import map_in_order
 from edgegauge.detectors.catalogue import THESIS_DETECTORS
 from edgegauge.detectors.detector import Detector
+from edgegauge.detectors.settings import taken_by
 from edgegauge.ops.filters import blurred
 from edgegauge.prediction.database import MOST_NOISES, Database
 from edgegauge.prediction.trials import Layout, height_power, layouts, run_trial
@@ -118,9 +119,17 @@ def study(
     settings = {"shapes": list(shapes), "scenes_per_cell": len(plan.drawn), "size": size, "seed": seed, "prune": prune}
     settings |= {name: value for name, value in vars(scoring).items() if name != "weights"} | {"score_version": 2}
     names, powers = tuple(detector.name for detector in chosen), tuple(map(height_power, chosen))
-    return Database(
-        names, blurs, snrs, sigmas, powers, settings, np.array(list(map(len, cells))), np.concatenate(cells)
-    )
+    counts = np.array(list(map(len, cells)))
+    return Database(names, blurs, snrs, sigmas, powers, settings, counts, np.concatenate(cells), _filters(chosen))
+
+
+def _filters(detectors: list[Detector]) -> dict[str, list[float]]:
+    found = {}
+    for detector in detectors:
+        if detector.cross_section:
+            taps = detector.cross_section(**taken_by(detector.cross_section, detector.all_settings)).astype(float)
+            found[detector.name] = (taps / abs(taps).max()).round(4).tolist()
+    return found
 
 
 def _run_column(plan: _Plan, column: tuple[int, tuple[float, tuple[float, float]]]) -> list[list[Array]]:

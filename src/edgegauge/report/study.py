@@ -1,116 +1,134 @@
-"""The report of `study`: the thesis's chapter 6 curves, and which detector wins where."""
+"""The report of `study`: the thesis's chapter 6 curves, which detector wins where, and the noises and filters."""
 
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib import colormaps
+from markupsafe import Markup
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.files import write_whole
 from edgegauge.prediction.database import Database
-from edgegauge.quality.weights import Weights
-from edgegauge.report.charts import COLOURS, chart, embedded, log_x
-from edgegauge.report.page import render
-from edgegauge.scenes.imaging import NOISE_TYPES
-
-_COLOURS = (*COLOURS, *colormaps["tab20"](range(1, 20, 2)))
-_TYPE_OF = {sigmas: number for number, sigmas in NOISE_TYPES.items()}
+from edgegauge.quality.weights import DEFAULT_WEIGHTS, Weights
+from edgegauge.report.charts import COLOURS, chart, inline, line_style, log_x
+from edgegauge.report.page import Files, render
+from edgegauge.report.spectra import described, filter_charts, noise_chart, noise_name
+from edgegauge.report.tables import table_files
 
 
-def write_study(database: Database, out: Path, weights: Weights) -> Path:
-    """Write `report.html`."""
-    scores, spreads = database.scores(weights)
-    means = scores.mean(axis=(1, 2, 3))
-    order = np.argsort(-means, kind="stable")
-    scores, spreads, names = scores[order], spreads[order], [database.detectors[position] for position in order]
-    wins = np.bincount(scores.argmax(axis=0).ravel(), minlength=len(names)) / scores[0].size
+class _Scores(NamedTuple):
+    """(detector, blur, SNR, noise), with the detectors best first."""
+
+    names: list[str]
+    means: Array
+    spreads: Array
+
+
+class _Cut(NamedTuple):
+    """A line through the grid: the axis that varies, and the index of its cells."""
+
+    axis: str
+    cells: tuple[Any, Any, Any]
+    title: str
+
+
+def study_files(database: Database, weights: Weights) -> Files:
+    """The database itself, its page and its table."""
+    standings, scores = database.standings(weights), _ranked(database, weights)
     page = render(
         "study.html",
         database=database,
         weights=weights,
-        rows=list(zip(names, means[order].tolist(), wins.tolist())),
-        curves=_curves(database, names, scores, spreads),
-        winners=_winners(database, names, scores),
+        rows=standings,
+        names=scores.names,
+        curves=[(inline(_curves(database, scores, cut)), cut) for cut in _cuts(database)],
+        winners=list(_winners(database, scores)) if len(scores.names) > 1 else [],
+        noises=[(noise_chart(sigmas), described(sigmas)) for sigmas in database.noises],
+        filters=filter_charts(database.filters),
     )
-    return write_whole(out / "report.html", page)
+    table = table_files(database.summary_table().header, standings)
+    return {"database.npz": database.to_bytes(), **table, "report.html": page}
 
 
-def _colour(position: int) -> Any:
-    return _COLOURS[position % len(_COLOURS)]
+def study_figure(database: Database) -> Figure:
+    """Each detector's score against SNR, at one blur and noise."""
+    scores, cut = _ranked(database, DEFAULT_WEIGHTS), _against_snr(database, _nearest(database.blurs, 2)[0])
+    return _curves(database, scores, cut, legend=True)
 
 
-def _noise_name(sigmas: tuple[float, float]) -> str:
-    return str(_TYPE_OF.get(sigmas, f"{sigmas[0]:g},{sigmas[1]:g}"))
+def _ranked(database: Database, weights: Weights) -> _Scores:
+    names = [name for name, _, _ in database.standings(weights)]
+    order = list(map(database.detectors.index, names))
+    return _Scores(names, *(figures[order] for figures in database.scores(weights)))
 
 
-def _nearest(grid: tuple[float, ...], wanted: tuple[float, ...]) -> list[int]:
-    return [int(np.argmin(abs(np.array(grid) - value))) for value in wanted]
+def _nearest(grid: tuple[float, ...], *wanted: float) -> list[int]:
+    """The distinct grid points that lie nearest to the wanted values."""
+    return sorted({int(np.argmin(abs(np.array(grid) - value))) for value in wanted})
 
 
-def _legend(figure: Figure, names: list[str], shown: Array) -> None:
-    handles = [Patch(color=_colour(position)) for position in shown]
-    figure.legend(handles, [f" {names[position]}" for position in shown], loc="outside upper center", ncols=6)
+def _against_snr(database: Database, blur: int) -> _Cut:
+    return _Cut("SNR", np.s_[blur, :, 0], f"Blur {database.blurs[blur]:g}, noise {noise_name(database.noises[0])}")
 
 
-def _curves(database: Database, names: list[str], scores: Array, spreads: Array) -> str:
-    blurs, snrs = _nearest(database.blurs, (0, 2, 5)), _nearest(database.snrs, (4, 8, 32))
-    noise, everything = f"noise {_noise_name(database.noises[0])}", slice(None)
-    panels: list[Any] = [
-        ("SNR", database.snrs, (blur, everything, 0), f"blur {database.blurs[blur]:g}, {noise}") for blur in blurs
-    ]
-    panels += [("Blur", database.blurs, (everything, snr, 0), f"SNR {database.snrs[snr]:.3g}, {noise}") for snr in snrs]
-    kinds = tuple(range(len(database.noises)))
-    panels += [
-        (
-            "Noise type",
-            kinds,
-            (blurs[1], snr, everything),
-            f"blur {database.blurs[blurs[1]]:g}, SNR {database.snrs[snr]:.3g}",
-        )
-        for snr in snrs
-    ]
-    with chart(11, 9.6) as figure:
-        for axes, (label, positions, cut, title) in zip(figure.subplots(3, 3, sharey=True).flat, panels):
-            for detector in range(len(names)):
-                mean, spread = scores[detector][cut], spreads[detector][cut]
-                axes.plot(
-                    positions, mean, ".-", color=_colour(detector), linewidth=1.4, markersize=3, zorder=50 - detector
-                )
-                axes.fill_between(
-                    positions, mean - spread, mean + spread, color=_colour(detector), alpha=0.1, linewidth=0
-                )
-            axes.set(xlabel=label, title=title, ylim=(-0.35, 1.04))
-            if label == "SNR":
-                log_x(axes, base=2)
-            elif label != "Blur":
-                axes.set_xticks(kinds, map(_noise_name, database.noises), size=7.5)
-        figure.supylabel("Quality score (EQS)", size=10)
-        _legend(figure, names, np.arange(len(names)))
-        return embedded(figure)
+def _cuts(database: Database) -> Iterator[_Cut]:
+    """Up to three lines along each axis that has more than one point."""
+    snrs, (middle,) = _nearest(database.snrs, 4, 8, 32), _nearest(database.blurs, 2)
+    if len(database.snrs) > 1:
+        yield from (_against_snr(database, blur) for blur in _nearest(database.blurs, 0, 2, 5))
+    for snr in snrs if len(database.blurs) > 1 else ():
+        yield _Cut("Blur", np.s_[:, snr, 0], f"SNR {database.snrs[snr]:.3g}, noise {noise_name(database.noises[0])}")
+    for snr in snrs if len(database.noises) > 1 else ():
+        yield _Cut("Noise", np.s_[middle, snr, :], f"Blur {database.blurs[middle]:g}, SNR {database.snrs[snr]:.3g}")
 
 
-def _winners(database: Database, names: list[str], scores: Array) -> str:
-    winners, columns = scores.argmax(axis=0), min(5, len(database.noises))
-    rows = -(-len(database.noises) // columns)
-    palette = to_rgba_array([_colour(position) for position in range(len(names))])
-    with chart(11, 0.6 + 2.3 * rows) as figure:
-        panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
-        for kind, (axes, sigmas) in enumerate(zip(panels, database.noises)):
-            colours = palette[winners[..., kind]]
-            colours[..., 3] = np.clip(scores[..., kind].max(axis=0), 0.12, 1)
-            axes.imshow(colours, origin="lower", aspect="auto", interpolation="none")
+def _curves(database: Database, scores: _Scores, cut: _Cut, legend: bool = False) -> Figure:
+    positions = {"SNR": database.snrs, "Blur": database.blurs, "Noise": range(len(database.noises))}[cut.axis]
+    with chart(6.4, 3.6) if legend else chart() as figure:
+        axes, lines = figure.subplots(), []
+        for position, (means, spreads) in enumerate(zip(scores.means, scores.spreads)):
+            mean, spread, style = means[cut.cells], spreads[cut.cells], line_style(position)
+            lines += axes.plot(positions, mean, ".-", **{"linewidth": 1.4, "markersize": 4, **style})
+            axes.fill_between(positions, mean - spread, mean + spread, color=style["color"], alpha=0.1, linewidth=0)
+        lowest = min(float(scores.means.min()), 0) - 0.04
+        axes.set(title=cut.title, ylabel="Quality score (EQS)", ylim=(lowest, 1.04))
+        _label_x(axes, database, cut.axis)
+        if legend:
+            # Matplotlib hides a label that starts with an underscore.
+            figure.legend(lines, [f" {name}" for name in scores.names[: len(COLOURS)]], loc="outside right upper")
+    return figure
+
+
+def _label_x(axes: Axes, database: Database, axis: str) -> None:
+    axes.set_xlabel({"SNR": "SNR (edge height / noise)", "Blur": "Blur (px)", "Noise": "Noise"}[axis])
+    if axis == "SNR":
+        log_x(axes, base=2)
+    elif axis == "Noise":
+        names = list(map(noise_name, database.noises))
+        axes.set_xticks(range(len(names)), names, rotation=60 * (sum(map(len, names)) > 30))
+
+
+def _winners(database: Database, scores: _Scores) -> Iterator[tuple[Markup, str]]:
+    palette = to_rgba_array([line_style(position)["color"] for position in range(len(scores.names))])
+    for kind, sigmas in enumerate(database.noises):
+        means = scores.means[..., kind]
+        colours = palette[means.argmax(axis=0)]
+        colours[..., 3] = np.clip(means.max(axis=0), 0.12, 1)
+        with chart(height=2.7) as figure:
+            axes = figure.subplots()
+            axes.pcolormesh(*(np.arange(cells + 1) - 0.5 for cells in colours.shape[1::-1]), colours)
             for axis, grid in ((axes.xaxis, database.snrs), (axes.yaxis, database.blurs)):
-                step = -(-len(grid) // 4)
+                step = -(-len(grid) // 8)
                 axis.set_ticks(range(0, len(grid), step), [f"{value:.3g}" for value in grid[::step]])
-            axes.set_title(f"Noise {_noise_name(sigmas)}")
+            axes.set(title=f"Noise {noise_name(sigmas)}", xlabel="SNR", ylabel="Blur (px)")
             axes.grid(False)
-        for axes in panels[len(database.noises) :]:
-            axes.set_visible(False)
-        figure.supxlabel("SNR", size=10)
-        figure.supylabel("Blur", size=10)
-        _legend(figure, names, np.unique(winners))
-        return embedded(figure)
+        yield inline(figure), noise_name(sigmas)
+
+
+def write_study(database: Database, out: Any, weights: Weights) -> Any:
+    """Until `write_report` takes `study_files`."""
+    from edgegauge.core.files import write_whole
+
+    return [write_whole(out / name, content) for name, content in study_files(database, weights).items()][-1]

@@ -16,9 +16,9 @@ from edgegauge.io.sources import is_lossy, is_path, load, path_of
 # A drawn line seldom fills this square; the inside of a filled region does.
 _FILLED_SIDE = 7
 _FILLED_SHARE = 0.15
-# Label images measure under 0.1; photographs and smoothed rims over 0.4.
-_SPECKLED_SHARE = 0.25
-_FEW_VALUES = 8
+# The share of changing pixels that stand alone, with the count of values, above which they are no labels. Label images
+# measure under 0.1, or up to 0.4 where they were shrunk; photographs and smoothed rims more, and have many values.
+_SPECKLED = ((0.25, 48), (0.45, 8))
 _WIDEST_STROKE_PX = 6
 # Perimeter squared over area: 20 for a disc, and this for a stroke 15 times as long as it is wide.
 _ELONGATED = 60
@@ -140,7 +140,9 @@ def is_filled(mask: Array, side: int = _FILLED_SIDE) -> bool:
 def is_speckled(labels: Array) -> bool:
     """Whether many values change from each pixel to the next, as in a photograph or along a smoothed rim."""
     alone, changes = np.count_nonzero(~_has_twin(labels)), np.count_nonzero(region_boundaries(labels))
-    return alone > _SPECKLED_SHARE * changes and min(labels.shape) > 1 and len(np.unique(labels)) > _FEW_VALUES
+    if min(labels.shape) < 2:
+        return False
+    return any(alone > share * changes and len(np.unique(labels)) > values for share, values in _SPECKLED)
 
 
 def _has_twin(labels: Array) -> Array:
@@ -180,7 +182,9 @@ def cut_jpeg(drawing: Drawing) -> Array:
     marked = ink > top / 2
     grey_areas = solid_pixels((ink > top / 4) & (ink < top * 0.7), 5) > 0.002 * ink.size
     inside = cv2.erode(marked.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
-    if grey_areas or (inside.any() and drawing.pixels[inside].std(axis=0).max() > 32):
+    # In a mask the unmarked part is black, or there is none and all is one tone.
+    grey_ground = np.ptp(ink) > top / 8 if marked.all() else np.median(ink[~marked]) > top / 5
+    if grey_areas or grey_ground or (inside.any() and drawing.pixels[inside].std(axis=0).max() > 32):
         raise InputError(
             f"{drawing.label}: is a JPEG with more than two tones: a photograph, or labels that JPEG has blurred. "
             "Give the truth alone, as PNG."

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import permutations, product
 from typing import NamedTuple
 
 from edgegauge.core.errors import InputError, refuse_all
@@ -13,8 +13,9 @@ from edgegauge.core.formatting import counted
 from edgegauge.io.sources import Listing, Source, name_some
 
 Row = tuple[Source, ...]
+_MOST_FILES_AN_IMAGE = 5
 _SEPARATOR = re.compile(r"[_\-. ]")
-_LAST_WORD = re.compile(r"[_\-. ][^_\-. ]*[^\W\d][^_\-. ]*\.\w+$")
+_LAST_WORD = re.compile(r"[_\-. ][^_\-. ]*[^\W\d_][^_\-. ]*\.\w+$")
 
 
 class Naming(NamedTuple):
@@ -154,24 +155,20 @@ def _shared_affixes(names: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def _apart(listings: Sequence[Listing]) -> list[Listing]:
-    """Where images and masks share a folder, a file that another argument's pattern picks is not in a wider listing."""
+    """Where images and masks share a folder, a file that one argument picks is dropped from a wider one."""
     files = [{path for source in listing.sources for path in source.paths()} for listing in listings]
-    apart = []
-    for listing, own in zip(listings, files):
-        picked = set().union(*(theirs for other, theirs in zip(listings, files) if other.origin and theirs < own))
-        kept = [source for source in listing.sources if picked.isdisjoint(source.paths())] if picked else []
-        names = {source.name for source in kept}
-        # But a pattern may also just pick some of the truths to score against themselves.
-        shares_folder = kept and any(
-            theirs < own and len(match(replace(listing, sources=kept), other).partners) * 2 > len(other.sources)
-            for other, theirs in zip(listings, files)
-        )
-        apart.append(replace(listing, sources=kept, deeper=None) if names and shares_folder else listing)
-    for other, theirs in zip(listings[1:], files[1:]):
-        if (listings[0].role, other.role) == ("image", "truth") and theirs == files[0] and _patterns(other, 2):
-            raise InputError(
-                f"{other.origin}: the images and the truths are the same files. {_pattern_advice(other, 2)}"
-            )
+    apart = list(listings)
+    for (wide, own), (narrow, theirs) in permutations(enumerate(files), 2):
+        if not (theirs and theirs < own and listings[wide].origin):
+            continue
+        rest = [source for source in apart[wide].sources if theirs.isdisjoint(source.paths())]
+        without = replace(apart[wide], sources=rest, deeper=None)
+        # But one of several maps may also be scored against itself.
+        has_images = "image" in (listings[wide].role, listings[narrow].role)
+        if rest and (has_images or (listings[narrow].origin and match(without, listings[narrow]).partners)):
+            apart[wide] = without
+    if (listings[0].role, listings[-1].role) == ("image", "truth") and files[0] == files[-1] and _patterns(apart[-1]):
+        raise InputError(f"{apart[-1].origin}: the images and the truths are the same files. {_advice(apart[-1])}")
     return apart
 
 
@@ -189,24 +186,31 @@ def _with_subfolders_if_they_pair(listings: list[Listing]) -> list[Listing]:
 
 def _remedy(first: Listing, other: Listing, found: Match, some_pair: bool) -> str:
     rule = found.rule or "Files pair by their names without the extension, or without an affix that all of them share."
-    if some_pair:
+    wider = max(other, first, key=lambda listing: len(listing.sources))
+    if some_pair and not _patterns(wider):
         return f"{rule} Add them, or pass --subset to use the rest."
-    wider, narrower = sorted((other, first), key=lambda listing: -len(listing.sources))
-    return (
-        f"{rule} {_pattern_advice(wider, len(wider.sources) // len(narrower.sources))} Or list the files, with --pairs."
-    )
+    return f"{rule} {_advice(wider)} Or list the files, with --pairs."
 
 
-def _patterns(listing: Listing, per_image: int) -> list[str]:
-    """Patterns that would each pick one of the `per_image` files that a folder has for each image."""
-    paths = [path for source in listing.sources for path in source.paths()]
-    if listing.origin is None or not listing.origin.is_dir() or per_image < 2:
+def _patterns(listing: Listing) -> list[str]:
+    """Where a folder has several files for each image, a pattern for each kind."""
+    if listing.origin is None or not listing.origin.is_dir():
         return []
-    endings = Counter(word[0] for path in paths if (word := _LAST_WORD.search(path.name)))
+    names = sorted({path.name for source in listing.sources for path in source.paths()})
+    stems: dict[str, list[str]] = defaultdict(list)
+    for name in names:
+        if word := _LAST_WORD.search(name):
+            stems[word[0]].append(name[: word.start()])
     folder = listing.origin / "**" if any("/" in source.name for source in listing.sources) else listing.origin
-    return [f"'{folder / ('*' + ending)}'" for ending, count in endings.items() if count == len(paths) // per_image][:4]
+    return [
+        f"'{folder / ('*' + ending)}'"
+        for ending, own in stems.items()
+        if len(names) / _MOST_FILES_AN_IMAGE <= len(own) <= len(names) / 2
+        and (len(own) > 1 or not any(map(str.isdigit, ending.partition(".")[0])))
+        and sum(name.startswith(own[0]) for name in names) > 1
+    ]
 
 
-def _pattern_advice(listing: Listing, per_image: int) -> str:
-    examples = " or ".join(_patterns(listing, per_image)) or "'gt/*_mask.png'"
+def _advice(listing: Listing) -> str:
+    examples = " or ".join(_patterns(listing)) or "'gt/*_mask.png'"
     return f"Give a pattern, in quotes, whose * stands for the name that they share, such as {examples}."

@@ -179,7 +179,8 @@ def _holds_classes(drawing: Drawing, values: Array) -> bool:
         colours = drawing.pixels[drawing.ink() > 0]
         return bool(values.min() >= values.max() / 4) or _mostly_bits(colours[colours > 0])
     whole = values.min() > 0 and (values == np.round(values)).all()
-    return bool(whole and (values.max() < _FEW_CLASSES or _mostly_bits(values)))
+    numbered = len(np.unique(values)) > values.max() / 2 and not is_speckled(drawing.pixels)
+    return bool(whole and (values.max() < _FEW_CLASSES or numbered or _mostly_bits(values)))
 
 
 def _mostly_bits(values: Array) -> bool:
@@ -198,7 +199,10 @@ def _two_levels(ink: Array) -> Array | None:
     if ink.dtype.kind != "f":
         low, high = int(np.floor(low)), int(np.ceil(high))
     marked = ink > low
-    return marked if np.count_nonzero(marked) == np.count_nonzero(ink >= high) else None
+    count = np.count_nonzero(marked)
+    # Beside a class's high bit, a low one is another class, and not noise.
+    hides_a_class = top > 1 and np.count_nonzero(ink > bottom) > count and _mostly_bits(ink[marked])
+    return marked if count == np.count_nonzero(ink >= high) and not hides_a_class else None
 
 
 def _usual_top(greatest: float) -> float:

@@ -11,6 +11,7 @@ from PIL import Image
 from scipy.io import savemat
 
 import edgegauge as eg
+from edgegauge.ops.thinning import thin
 from tests.helpers import claim_huge_size, load, save
 
 SCENE = eg.scene("clutter", size=(60, 80), blur=1, snr=4, seed=2)
@@ -174,6 +175,7 @@ def test_regions(figure):
     mask[10:40, 20:50] = 1
     boundary[9:40, 19:50] = 1
     boundary[10:39, 20:49] = 0
+    boundary = thin(boundary > 0)
     with pytest.raises(eg.InputError, match='truth_kind="regions"'):
         figure(boundary, mask)
     for regions in (mask, mask * 7 + 3, np.dstack([mask, 0 * mask, 1 - mask])):

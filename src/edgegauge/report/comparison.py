@@ -38,6 +38,7 @@ def ranking_files(ranking: Ranking) -> Files:
         bars={figure: _bar_scale(ranking, figure) for figure in ("eqs", "ods")},
         parts_of=[_rounded_parts(standing) for standing in standings],
         explorer=explorer_data(ranking.overlays, [s.name for s in standings], partial(_readout, ranking)),
+        binary={standing.name for standing in standings if not has_curve(standing.quality)},
         coloured=_COLOURED,
         charted=[standing.name for standing in charted],
         scores=inline(scores_figure([standing.quality for standing in charted], _COLOURED)),

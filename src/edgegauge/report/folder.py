@@ -16,7 +16,7 @@ _USUAL: dict[Verb, tuple[str, ...]] = {
     "compare": _TABLES,
     "bench": (*_TABLES, "precision-recall.[ps][ndv][gf]", "eval_bdry.txt", "eval_bdry_thr.txt", "eval_bdry_img.txt"),
     "cues": _TABLES,
-    "study": ("database.npz",),
+    "study": (*_TABLES, "database.npz"),
 }
 
 
@@ -29,10 +29,21 @@ def write_files(
     files: Mapping[str, str | bytes], out: PathLike, verb: Verb, inputs: Iterable[Any], overwrite: bool
 ) -> Path:
     """Put the files in the place of the verb's last run, all at once or not at all. Returns the report's path."""
-    folder = OutFolder(out, verb, inputs=inputs, overwrite=overwrite)
-    folder.check(files)
+    inputs = list(inputs)
+    contents = {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
+    # Nothing is lost with a file that already holds what it is to hold, such as a database saved just before.
+    changing = [name for name, content in contents.items() if not _holds(Path(out) / name, content)]
+    OutFolder(out, verb, inputs=inputs, overwrite=overwrite).check(changing)
+    folder = OutFolder(out, verb, inputs=inputs, overwrite=True)
     with folder.writing() as staging:
-        for name, content in files.items():
+        for name, content in contents.items():
             write_whole(staging / name, content)
     announce(folder.notes)
     return Path(out) / "report.html"
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    try:
+        return path.stat().st_size == len(content) and path.read_bytes() == content
+    except OSError:
+        return False

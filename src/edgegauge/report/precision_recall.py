@@ -65,8 +65,7 @@ def draw_curve(axes: Axes, curve: NamedCurve, style: dict[str, Any]) -> Line2D:
 
 def page_figure(curves: Sequence[NamedCurve], coloured: int = len(COLOURS)) -> Figure:
     """The figure for a page, which gives the key itself."""
-    with chart(4.6, 4.15) as figure:
-        figure.set_layout_engine("none")
+    with chart(4.6, 4.15, by_hand=True) as figure:
         axes = figure.add_axes((0.12, 0.115, 0.78, 0.865))
         draw_equal_f(axes)
         for position, curve in enumerate(curves):
@@ -77,8 +76,7 @@ def page_figure(curves: Sequence[NamedCurve], coloured: int = len(COLOURS)) -> F
 def paper_figure(curves: Sequence[NamedCurve], names: Labels) -> Figure:
     """The figure with its legend, best first: in a corner that the curves leave free, or else beside them."""
     width, height = _LEFT + _SIDE + _RIGHT, _BELOW + _SIDE + _ABOVE
-    with chart(width, height) as figure:
-        figure.set_layout_engine("none")
+    with chart(width, height, by_hand=True) as figure:
         axes = figure.add_axes((_LEFT / width, _BELOW / height, _SIDE / width, _SIDE / height))
         draw_equal_f(axes)
         lines = [draw_curve(axes, curve, _paper_style(at, len(curves))) for at, curve in enumerate(curves)]

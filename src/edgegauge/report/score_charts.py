@@ -35,7 +35,7 @@ def curve_figure(curve: Curve, threshold: float) -> Figure:
 
 def index_figures(qualities: Sequence[Quality]) -> Iterator[Figure]:
     """The same for a page, on common axes. Making a figure costs more than saving it, so one is refilled each time."""
-    with chart(4.2, 2.6) as figure:
+    with chart(4.2, 2.6, by_hand=True) as figure:
         axes = _relative_axes(figure, (0.1, 0.185, 0.88, 0.8))
         axes.set(ylim=(_floor([quality.curve for quality in qualities]), 1.03), yticks=(0, 0.5, 1))
         lines = _empty_lines(axes)
@@ -46,7 +46,7 @@ def index_figures(qualities: Sequence[Quality]) -> Iterator[Figure]:
 
 def scores_figure(qualities: Sequence[Quality], coloured: int) -> Figure:
     """Each detector's score round its own best threshold, so that detectors of any scale line up."""
-    with chart(4.6, 4.15) as figure:
+    with chart(4.6, 4.15, by_hand=True) as figure:
         axes = _relative_axes(figure, (0.15, 0.115, 0.83, 0.865))
         for position, quality in enumerate(qualities):
             style = line_style(position, coloured)
@@ -63,7 +63,6 @@ def has_curve(quality: Quality) -> bool:
 
 
 def _relative_axes(figure: Figure, place: tuple[float, float, float, float]) -> Axes:
-    figure.set_layout_engine("none")
     axes = figure.add_axes(place)
     axes.set_xscale("log", base=2)
     axes.set(xlim=(0.22, 4.5), xlabel="Threshold, as a multiple of the best")

@@ -7,7 +7,7 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 const KINDS = ["right", "wrong", "missed"];
 const TRUE = 1, IGNORED = 2;
-const MOST_SCALE = 32, THUMBNAIL_PX = 480;
+const MOST_SCALE = 32, THUMBNAIL_PX = 320;
 
 let image = data.images[0];
 // The zoom is 1 when the image fits; x and y are its point at the middle of the view, from 0 to 1.
@@ -84,12 +84,12 @@ async function drawPane(pane) {
   if (shown.photograph && pane.photograph.src !== shown.photograph) pane.photograph.src = shown.photograph;
   pane.photograph.classList.toggle("alone", what === "image");
   find(".ignored-key").hidden = !hasIgnored;
-  pane.controls.style.visibility = layer ? "" : "hidden";
+  pane.controls.style.visibility = layer?.thresholds.length > 1 ? "" : "hidden";
   pane.readout.textContent = "";
   if (!layer) return;
 
   pane.threshold.textContent = pane.slider.ariaValueText = layer.thresholds[stop];
-  Object.assign(pane.slider, { max: layer.thresholds.length - 1, value: stop, disabled: layer.thresholds.length < 2 });
+  Object.assign(pane.slider, { max: layer.thresholds.length - 1, value: stop });
   pane.reset.disabled = stop === layer.chosen;
   const tally = KINDS.filter(control).map((kind, at) => `${counts[at].toLocaleString("en")} ${control(kind).dataset.word}`);
   pane.readout.textContent = `Pixels here: ${tally.join(", ")}.\n${layer.readouts[stop]}`;

@@ -7,7 +7,7 @@ from scipy import ndimage
 from scipy.optimize import brentq
 from scipy.stats import entropy
 
-from edgegauge.geometry.merging import LEAST, RISE
+from edgegauge.geometry.merging import DEPTHS, LEAST, RISE
 
 SIDES = ((-1, 0), (0, -1), (1, 0), (0, 1))
 
@@ -30,7 +30,7 @@ def basins(relief):
 
 def merges(relief, labels):
     """The level of each merge, and the labels after it."""
-    floors = {label: relief[labels == label].mean(dtype=float) for label in np.unique(labels)}
+    floors = {}
     while True:
         borders = defaultdict(list)
         for pixel in np.ndindex(relief.shape):
@@ -39,6 +39,10 @@ def merges(relief, labels):
                     borders[labels[pixel], labels[other]].append(float(max(relief[pixel], relief[other])))
         if not borders:
             return
+        for label in set() if floors else set(labels.ravel()):
+            inside = relief[labels == label].astype(float)
+            spill = min(min(strengths) for pair, strengths in borders.items() if label in pair)
+            floors[label] = inside.mean() - DEPTHS * (spill - inside.min())
         means = {pair: np.mean(strengths) for pair, strengths in borders.items()}
         levels = {pair: np.clip(RISE * (m - max(map(floors.get, pair))), LEAST * m, m) for pair, m in means.items()}
         first, second = min(levels, key=levels.get)

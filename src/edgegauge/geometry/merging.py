@@ -2,7 +2,8 @@
 
 The mean alone would keep the slivers that lie on the flank of a strong edge, since all round them is strong. So a
 border counts in full only if it stands well above the floors of both its regions. A basin's floor is its own mean
-strength, and a region's is the lowest of its basins'.
+strength, less a multiple of its depth: a sliver spills over at once, but a small object in a thick ring does not.
+A region's floor is the lowest of its basins'.
 
 When two regions join, their borders with a third become one, whose mean lies between the two. So levels never
 fall, and the weaker border's place in the queue is still early enough: it is kept, and queued again when its turn
@@ -25,11 +26,14 @@ from edgegauge.geometry.watershed import Basins
 _BORDER = np.dtype(
     [("total", "f8"), ("length", "u4"), ("chain", "u4"), ("region", "u4", 2), ("next_end", "u4", 2)], align=True
 )
-_REGION = np.dtype([("first_end", "u4"), ("ends", "u4"), ("floor", "f8"), ("area", "u8")])
+_REGION = np.dtype([("first_end", "u4"), ("ends", "u4"), ("floor", "f4")])
+_BASIN = np.dtype([("total", "f8"), ("area", "f8"), ("lowest", "f4"), ("spill", "f4")])
 # In this order, so that the entries sort by level as 64-bit integers do: floats from 0 up sort as their bits.
 _QUEUED = np.dtype([("border", "<u4"), ("level", "<f4")])
 #: A border counts in full once it stands above a floor by 1 / RISE of its mean, and never for less than LEAST of it.
 RISE, LEAST = 2.5, 0.01
+#: How many times its depth a basin's floor lies below its mean.
+DEPTHS = 1.5
 
 
 class Merges(NamedTuple):
@@ -49,7 +53,13 @@ def merge_by_mean(basins: Basins) -> Merges:
     # A planar graph has fewer than three edges for each vertex.
     borders, regions = np.zeros(3 * slots, _BORDER), np.zeros(slots, _REGION)
     chains = np.zeros(3 * slots, np.uint32)
-    found = _collect(basins.relief, basins.labels, basins.stride, borders, regions, chains)
+    sums = np.zeros(slots, _BASIN)
+    sums["lowest"] = sums["spill"] = np.finfo(np.float32).max
+    found = _collect(basins.relief, basins.labels, basins.stride, borders, regions, chains, sums)
+    sums = sums[1:]
+    regions["floor"][1:] = np.maximum(
+        sums["total"] / sums["area"] - DEPTHS * (sums["spill"].astype(float) - sums["lowest"]), 0
+    )
     waiting = np.empty(found, _QUEUED)
     _queue(borders, regions, waiting)
     waiting.view("<u8").sort()
@@ -111,21 +121,28 @@ def _level(borders: Array, regions: Array, border: int) -> np.float32:
 
 @kernel
 def _queue(borders: Array, regions: Array, waiting: Array) -> None:
-    """Turn each basin's sum into its floor, and list each border with its level."""
-    for region in range(1, len(regions)):
-        regions[region]["floor"] /= regions[region]["area"]
+    """List each border with its level."""
     for place in range(len(waiting)):
         waiting[place]["border"], waiting[place]["level"] = place + 1, _level(borders, regions, place + 1)
 
 
 @kernel
-def _collect(relief: Array, labels: Array, stride: int, borders: Array, regions: Array, chains: Array) -> int:
-    """Add each pixel to its basin, and each pair of neighbours in two basins to their border. Returns the borders."""
+def _collect(
+    relief: Array, labels: Array, stride: int, borders: Array, regions: Array, chains: Array, sums: Array
+) -> int:
+    """Add each pixel to its basin's `sums`, and each pair of neighbours in two basins to their border.
+
+    Returns the number of borders.
+    """
     found = 0
     for pixel in range(stride, len(labels) - stride):
         here = labels[unsigned(pixel)]
-        regions[here]["floor"] += max(relief[unsigned(pixel)], np.float32(0))
-        regions[here]["area"] += 1
+        height, basin = max(relief[unsigned(pixel)], np.float32(0)), sums[here]
+        basin["total"], basin["area"], basin["lowest"] = (
+            basin["total"] + height,
+            basin["area"] + 1,
+            min(basin["lowest"], height),
+        )
         for step in (1, stride):
             there = labels[unsigned(pixel + step)]
             if here != there and here and there:
@@ -137,7 +154,9 @@ def _collect(relief: Array, labels: Array, stride: int, borders: Array, regions:
                         _attach(borders, regions, border, side, region)
                         regions[region]["ends"] += 1
                     _chain(borders, chains, border)
-                borders[border]["total"] += max(relief[unsigned(pixel)], relief[unsigned(pixel + step)], np.float32(0))
+                crest = max(height, relief[unsigned(pixel + step)])
+                basin["spill"], sums[there]["spill"] = min(basin["spill"], crest), min(sums[there]["spill"], crest)
+                borders[border]["total"] += crest
                 borders[border]["length"] += 1
     return found
 

@@ -184,6 +184,8 @@ def cut_jpeg(drawing: Drawing) -> Array:
     inside = cv2.erode(marked.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
     # In a mask the unmarked part is black, or there is none and all is one tone.
     grey_ground = np.ptp(ink) > top / 8 if marked.all() else np.median(ink[~marked]) > top / 5
+    if drawing.pixels.ndim == 3:
+        grey_ground |= (abs(_commonest(drawing.pixels) - 127.5) < 100).any()
     if grey_areas or grey_ground or (inside.any() and drawing.pixels[inside].std(axis=0).max() > 32):
         raise InputError(
             f"{drawing.label}: is a JPEG with more than two tones: a photograph, or labels that JPEG has blurred. "

@@ -85,9 +85,8 @@ def find_basins(
     """
     arcs, basin_at, patterns = _ARCS[connectivity], given.copy(), np.empty(len(cells), np.uint8)
     links, saddle_slots = np.empty((2, len(cells) + given_count + 1), np.uint32)
-    heads, saddle_count = _follow_backwards(
-        levels, cells, column, arcs, given_count, patterns, basin_at, links, saddle_slots
-    )
+    _find_earlier_neighbours(levels, cells, column, patterns)
+    heads, saddle_count = _follow_backwards(cells, column, arcs, patterns, given_count, basin_at, links, saddle_slots)
     count = _follow_forwards(cells, given_count, links[:heads], np.empty(heads, np.uint32), basin_at)
     unsorted, saddles = np.empty((2, 3 * saddle_count + 1, 3), np.uint32)
     found = _list_saddles(levels, cells, column, arcs, patterns, basin_at, saddle_slots[:saddle_count], unsorted)
@@ -118,28 +117,12 @@ def _neighbour(column: Array, cell: int, position: int) -> int:
 
 
 @kernel
-def _follow_backwards(
-    levels: Array,
-    cells: Array,
-    column: Array,
-    arcs: Array,
-    given_count: int,
-    patterns: Array,
-    head_at: Array,
-    links: Array,
-    saddle_slots: Array,
-) -> tuple[int, int]:
-    """Follow each cell's first arc to raster-earlier cells, as far as a head: a peak, or a cell that links ahead.
-
-    Fills `patterns` with each cell's earlier neighbours as bits, `head_at` with its head's number, `links` with
-    the cell that each head points to (a peak to itself, with bit 31 set), and `saddle_slots` with the saddles'
-    places in `cells`.
-    """
-    heads, saddles = given_count, 0
+def _find_earlier_neighbours(levels: Array, cells: Array, column: Array, patterns: Array) -> None:
+    """Fill `patterns` with a bit for each neighbour, in the ring's order, that joins before the cell does."""
     for slot in range(len(cells)):
         cell = cells[slot]
         level, north, here, south = levels[cell], signed(column[cell, 0]), signed(cell), signed(column[cell, 2])
-        pattern = (
+        patterns[slot] = (
             signed(levels[unsigned(here - 1)] >= level)
             | signed(levels[unsigned(north - 1)] >= level) << 1
             | signed(levels[unsigned(north)] >= level) << 2
@@ -149,14 +132,34 @@ def _follow_backwards(
             | signed(levels[unsigned(south)] > level) << 6
             | signed(levels[unsigned(south - 1)] > level) << 7
         )
-        patterns[slot] = pattern
-        first = arcs[unsigned(pattern), 0]
+
+
+@kernel
+def _follow_backwards(
+    cells: Array,
+    column: Array,
+    arcs: Array,
+    patterns: Array,
+    given_count: int,
+    head_at: Array,
+    links: Array,
+    saddle_slots: Array,
+) -> tuple[int, int]:
+    """Follow each cell's first arc to raster-earlier cells, as far as a head: a peak, or a cell that links ahead.
+
+    Fills `head_at` with each cell's head's number, `links` with the cell that each head points to (a peak to
+    itself, with bit 31 set), and `saddle_slots` with the saddles' places in `cells`.
+    """
+    heads, saddles = given_count, 0
+    for slot in range(len(cells)):
+        cell, pattern = cells[slot], patterns[slot]
+        first = arcs[pattern, 0]
         other, is_head = _neighbour(column, cell, first), first > 3
         inherited = head_at[other]
         head_at[cell] = heads if is_head else inherited
         links[unsigned(heads)], saddle_slots[unsigned(saddles)] = signed(other) | signed(first == _NO_ARC) << 31, slot
         heads += is_head
-        saddles += arcs[unsigned(pattern), 1] != _NO_ARC
+        saddles += arcs[pattern, 1] != _NO_ARC
     return heads, saddles
 
 

@@ -37,8 +37,9 @@ class LevelledMap:
             self.area = max(self.area - int(np.count_nonzero(ignored)), 1)
         self.levels = levels.ravel()
         self.on_pixels = nonzero_pixels(self.levels)
-        self._pixels_by_level = np.zeros(self.top + 1)
-        _weigh_levels(self.levels, self.on_pixels, np.empty(0), self._pixels_by_level)
+        self._on_levels = np.empty(len(self.on_pixels), np.uint32)
+        self._pixels_by_level = np.zeros(self.top + 1, np.int64)
+        _count_levels(self.levels, self.on_pixels, self._on_levels, self._pixels_by_level)
         #: How many pixels each threshold detects.
         self.detected = np.cumsum(self._pixels_by_level[:0:-1])[::-1].copy()
 
@@ -53,7 +54,7 @@ class LevelledMap:
         if count_noise:
             sums[NOISE] = self._pixels_by_level
         else:
-            _weigh_levels(self.levels, self.on_pixels, truth.noise_weight, sums[NOISE])
+            _weigh_levels(self._on_levels, self.on_pixels, truth.noise_weight, sums[NOISE])
         return segments, tally(basins, on_cells, segments.marked_at, truth, sums, count_noise)
 
 
@@ -131,10 +132,19 @@ def _terms_of_empty_truth(levelled: LevelledMap) -> Array:
 
 
 @kernel
-def _weigh_levels(levels: Array, on_pixels: Array, weights: Array, totals: Array) -> None:
-    """Add each pixel's weight, or 1 if there are no `weights`, to its level's slot of `totals`."""
-    for pixel in on_pixels:
-        totals[levels[pixel]] += weights[pixel] if len(weights) else 1.0
+def _count_levels(levels: Array, on_pixels: Array, on_levels: Array, counts: Array) -> None:
+    """Fill `on_levels` with each listed pixel's level, and add to `counts` the pixels of each level."""
+    for slot in range(len(on_pixels)):
+        on_levels[slot] = levels[on_pixels[slot]]
+    for level in on_levels:
+        counts[level] += 1
+
+
+@kernel
+def _weigh_levels(on_levels: Array, on_pixels: Array, weights: Array, totals: Array) -> None:
+    """Add each listed pixel's weight to its level's slot of `totals`."""
+    for slot in range(len(on_pixels)):
+        totals[on_levels[slot]] += weights[on_pixels[slot]]
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.core.kernel import inlined, kernel, unsigned
 from edgegauge.quality.basins import Basins
-from edgegauge.quality.nearest_truth import PIXEL_MASS, SNAP, Causes
+from edgegauge.quality.nearest_truth import PIXEL_MASS, SNAP
 from edgegauge.quality.truth import PreparedTruth
 
 _MASS, _MOMENT, _LEFT, _RIGHT, _DISPLACEMENT = range(5)
@@ -58,7 +58,9 @@ def tally(
     weights = truth.noise_weight[: 0 if count_noise else None]
     _find_segment_levels(basins, on_cells, seeded_at, truth.band.pixels, weights, segment_levels, ends, sums[NOISE])
     _order_causes(segment_levels, on_cells, causes.tied, ends, order)
-    _fill_rows(causes, truth.graph.along, order, ends, rows, sums)
+    ordered = np.empty(ends[1], causes.entries.dtype)
+    _gather(causes.entries, order, ordered)
+    _fill_rows(ordered, truth.graph.along, ends, rows, sums)
     return Tally(sums, segment_levels, rows)
 
 
@@ -108,7 +110,14 @@ def _append(order: Array, ends: Array, level: int, entry: np.uint32) -> None:
 
 
 @kernel
-def _fill_rows(causes: Causes, along: Array, order: Array, ends: Array, rows: Array, sums: Array) -> None:
+def _gather(entries: Array, order: Array, ordered: Array) -> None:
+    """Fill `ordered` with the entries in `order`. Fetched inside `_fill_rows`, they made it four times slower."""
+    for slot in range(len(ordered)):
+        ordered[slot] = entries[order[slot]]
+
+
+@kernel
+def _fill_rows(causes: Array, along: Array, ends: Array, rows: Array, sums: Array) -> None:
     """Each running sum is patched by the difference that one entry makes to its row.
 
     After each level, `rows` is the table of the segments at that level, and that column of `sums` holds its totals.
@@ -117,27 +126,22 @@ def _fill_rows(causes: Causes, along: Array, order: Array, ends: Array, rows: Ar
     start = np.uint32(0)
     for level in range(len(ends) - 1, 0, -1):
         for slot in range(start, ends[level]):
-            cause = causes.entries[order[unsigned(slot)]]
+            cause = causes[unsigned(slot)]
             index, offset = cause["row"], cause["offset"]
-            row = rows[index]
-            old_mass, old_left, old_right = row[_MASS], row[_LEFT], row[_RIGHT]
-            mass, moment = old_mass + cause["mass"], row[_MOMENT] + cause["mass"] * offset
+            old_mass, old_left, old_right = rows[index, _MASS], rows[index, _LEFT], rows[index, _RIGHT]
+            mass, moment = old_mass + cause["mass"], rows[index, _MOMENT] + cause["mass"] * offset
             centre = (abs(moment / mass) + SNAP) - SNAP
-            displacement += centre - row[_DISPLACEMENT]
-            row[_MASS], row[_MOMENT], row[_DISPLACEMENT] = mass, moment, centre
-            if (old_left <= offset) & (offset <= old_right) & (old_mass >= PIXEL_MASS):
-                continue
-            before, after = rows[along[index, 0]], rows[along[index, 1]]
-            left, right = min(old_left, offset), max(old_right, offset)
-            if old_mass < PIXEL_MASS:
-                covered += min(mass, PIXEL_MASS) - old_mass
-                if old_mass == 0:
-                    left = right = offset
-                    width += 1
-            width += (right - left) - (old_right - old_left)
-            old_roughness = _variation(old_left, old_right, before, after)
-            row[_LEFT], row[_RIGHT] = left, right
-            roughness += _variation(left, right, before, after) - old_roughness
+            displacement += centre - rows[index, _DISPLACEMENT]
+            # No branches: whether an entry widens its row cannot be predicted. An empty row's ends are both 0.
+            is_first = np.float64(old_mass == 0)
+            left, right = min(old_left + is_first * offset, offset), max(old_right + is_first * offset, offset)
+            covered += min(mass, PIXEL_MASS) - min(old_mass, PIXEL_MASS)
+            width += is_first + (right - left) - (old_right - old_left)
+            before, after = along[index, 0], along[index, 1]
+            old_roughness = _variation(old_left, old_right, rows, before, after)
+            rows[index, _MASS], rows[index, _MOMENT], rows[index, _DISPLACEMENT] = mass, moment, centre
+            rows[index, _LEFT], rows[index, _RIGHT] = left, right
+            roughness += _variation(left, right, rows, before, after) - old_roughness
         start = ends[level]
         noise += sums[NOISE, level]
         sums[COVERED, level], sums[WIDTH, level] = covered / PIXEL_MASS, width
@@ -145,7 +149,7 @@ def _fill_rows(causes: Causes, along: Array, order: Array, ends: Array, rows: Ar
 
 
 @inlined
-def _variation(left: float, right: float, before: Array, after: Array) -> float:
-    return (abs(left - before[_LEFT]) + abs(right - before[_RIGHT])) + (
-        abs(left - after[_LEFT]) + abs(right - after[_RIGHT])
+def _variation(left: float, right: float, rows: Array, before: int, after: int) -> float:
+    return (abs(left - rows[before, _LEFT]) + abs(right - rows[before, _RIGHT])) + (
+        abs(left - rows[after, _LEFT]) + abs(right - rows[after, _RIGHT])
     )

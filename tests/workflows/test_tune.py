@@ -74,7 +74,7 @@ def test_compare_ranks_tuned_detectors_by_their_held_out_score():
     ranking = eg.compare(IMAGES, TRUTHS, ["canny", "dog-1.4"], tune=True)
     canny, tuning = (
         next(entry for entry in ranking.detectors if entry.name.startswith("canny")),
-        eg.tune(IMAGES, TRUTHS, "canny"),
+        eg.tune(IMAGES, TRUTHS, "canny", closed=False),
     )
     assert (canny.name, canny.threshold) == (tuning.name, tuning.threshold)
     assert canny.eqs == pytest.approx(tuning.held_out, abs=0.005)

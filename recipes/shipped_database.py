@@ -12,6 +12,7 @@ DETECTORS = [
     *(f"canny:sigma={sigma}" for sigma in (0.7, 1, 2, 2.8, 4, 5.6)),
     *(f"dog:sigma={sigma}" for sigma in (2, 4)),
     "visible",
+    "visible+closed",
 ]
 GRID: dict[str, Any] = {
     "blurs": [0, 0.6, 1.2, 2, 3, 4, 5.5, 9],

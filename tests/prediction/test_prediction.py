@@ -204,6 +204,20 @@ def test_auto_on_a_constant_image(shape):
     assert not eg.detect(np.full(shape, 0.5), "auto").any()
 
 
+def test_auto_finds_one_small_part_on_a_large_plain_background():
+    image = np.full((1100, 4200), 90, np.float32)
+    cv2.rectangle(image, (4100, 1000), (4140, 1030), 130, -1)
+    noisy = cv2.GaussianBlur(image, (0, 0), 1) + 7 * np.random.default_rng(0).standard_normal(image.shape, np.float32)
+    edges = eg.detect(noisy.round().astype(np.uint8), "auto")
+    assert 130 < edges.sum() == edges[995:1035, 4095:4145].sum() < 160
+
+
+def test_auto_hands_an_image_that_does_not_fit_to_visible():
+    made = eg.scene("clutter", size=160, blur=1, snr=30, texture=1, seed=2)
+    assert eg.detector("auto").choose(made.image / np.float32(255)).detector.origin == "visible"
+    assert eg.bench(eg.detect(made.image, "auto"), made.truth, tolerance_px=2).ods > 0.8
+
+
 def test_auto_on_a_noiseless_image():
     made = eg.scene("corner", size=100)
     assert eg.score(eg.detect(made.image, "auto"), made.truth).eqs > 0.85

@@ -7,19 +7,20 @@ import cv2
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.detectors.catalogue import built_in
-from edgegauge.detectors.detector import Choice, Detector
-from edgegauge.learned.detectors import learned
+from edgegauge.detectors.catalogue import FAMILIES
+from edgegauge.detectors.detector import CLOSED, Choice, Detector
+from edgegauge.detectors.settings import parse_settings
+from edgegauge.learned.detectors import visible
 from edgegauge.ops.filters import blurred, luminance
 from edgegauge.prediction.measurement import FITS, LEAST_SIDE, MISFIT, NO_EDGE, Measurement, measure
 from edgegauge.prediction.noise import Noise, measure_noise
 from edgegauge.prediction.predictor import Conditions, expectations
-from edgegauge.prediction.trials import MARGIN, THRESHOLD, Layout, layouts, run_trial
+from edgegauge.prediction.trials import THRESHOLD, Layout, centre, layouts, run_trial
 from edgegauge.quality.settings import ScoreSettings
 from edgegauge.quality.weights import DEFAULT_WEIGHTS
 from edgegauge.scenes.imaging import unit_noise
 
-_FOR_THE_REST = "canny:sigma=2"
+_FOR_A_MISFIT, _FOR_NO_EDGE = "visible:ratio=0.5", "canny:sigma=2"
 _NOISE_SIDE = 192
 _COLOUR_SAMPLE_SIDE = 1024
 _ABOVE_NOISE = 1.25
@@ -35,32 +36,45 @@ def _automatically(image: Array) -> Array:
 
 
 def as_measured(name: str, image: Array) -> str:
-    """A detector's name, set to work on the luminance that was measured."""
-    if image.ndim == 2 or name.partition(":")[0] != "canny" or "colour" in name:
+    """A classic detector's name, set to work on the luminance that was measured."""
+    family, _, settings = name.partition(":")
+    if image.ndim == 2 or "colour" in settings or name.endswith(CLOSED):
         return name
-    return f"{name}{',' if ':' in name else ':'}colour=false"
+    in_colour = family in FAMILIES and FAMILIES[family].all_settings.get("colour")
+    return f"{name}{',' if settings else ':'}colour=false" if in_colour else name
 
 
 def choose_detector(image: Array) -> Choice:
-    """The detector and threshold that the shipped database expects to score best.
+    """The detector and threshold that the shipped databases expect to score best.
 
-    An image that the database does not describe, as most photographs are, gets the learned detector.
+    An image that they do not describe, and few real ones are plain steps under noise, gets `visible`.
     """
     measurement = _measure(image)
-    if measurement and measurement.status == MISFIT:
-        return Choice(replace(learned(), threshold=learned().natural_threshold), "not plain steps under noise")
-    if measurement is None or measurement.status == NO_EDGE:
-        return _choose_threshold(built_in(_FOR_THE_REST), image, "the image", measurement)
+    if measurement is None or measurement.status == MISFIT:
+        detector = _shipped(_FOR_A_MISFIT)
+        reason = "not plain steps under noise" if measurement else "too small to measure"
+        return Choice(replace(detector, threshold=detector.natural_threshold), reason)
+    if measurement.steps is None:
+        # Streaks of noise can pass for lines with a network, but the noise has just been measured.
+        return _choose_threshold(_shipped(_FOR_NO_EDGE), image, "the image", measurement)
     at = measurement.conditions
     # A gradient's band widens with contrast, so only detectors that mark a single line are safe on a whole image.
     ranked = expectations(None, at, DEFAULT_WEIGHTS, nearest=False)
-    best = next(entry for entry in ranked if entry.name.startswith(("canny", "dog", "log", "haralick")))
-    detector, threshold = built_in(as_measured(best.name, image)), best.threshold
-    if measurement.steps and measurement.steps.varied:
-        # Where contrasts vary, a few edges may be fainter than the measured ones: go down towards the noise.
+    best = next(entry for entry in ranked if _shipped(entry.name).unsuppressed)
+    detector, threshold = _shipped(as_measured(best.name, image)), best.threshold
+    if at.scene["clutter"] and measurement.steps.varied and not detector.natural_threshold:
+        # A few edges may be fainter than the measured ones: go down towards the noise.
         threshold = min(threshold, max(threshold / 4, 1.6 * _strongest_in_noise(detector, image, measurement)))
     detector = replace(detector, threshold=float(f"{threshold:.4g}"))
     return Choice(detector, f"{_described(at)}; expected score {best.eqs:.2f}")
+
+
+@cache
+def _shipped(name: str) -> Detector:
+    """A detector as the shipped databases name it."""
+    family, _, settings = name.removesuffix(CLOSED).partition(":")
+    detector = (visible() if family == "visible" else FAMILIES[family]).with_settings(parse_settings(settings))
+    return detector.as_closed() if name.endswith(CLOSED) else detector
 
 
 def choose_threshold(detector: Detector, image: Array, label: str) -> Choice:
@@ -127,7 +141,7 @@ def _imitation(image: Array, tones: Array, noises: list[Noise], seed: int) -> Ar
 
 def _strongest_in_noise(detector: Detector, image: Array, measurement: Measurement) -> float:
     blank = _imitation(image, np.zeros((_NOISE_SIDE, _NOISE_SIDE), np.float32), _band_noises(image, measurement), 0)
-    return float(detector.run(blank, "a test scene")[MARGIN:-MARGIN, MARGIN:-MARGIN].max())
+    return float(centre(detector, blank).max())
 
 
 @cache
@@ -142,4 +156,5 @@ def _by_imitation(detector: Detector, image: Array, measurement: Measurement) ->
         _imitation(image, steps.height * blurred(layout.tones, steps.blur), noises, seed)
         for seed, layout in enumerate(drawn)
     ]
-    return float(run_trial(detector, scenes, drawn, ScoreSettings(), slack=1.0)[0, THRESHOLD])
+    maps = [centre(detector, scene) for scene in scenes]
+    return float(run_trial(maps, drawn, ScoreSettings(), slack=1.0)[0, THRESHOLD])

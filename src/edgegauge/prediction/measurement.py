@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.ops.filters import grey_step
+from edgegauge.ops.filters import central_differences, grey_step
+from edgegauge.ops.ridges import length
 from edgegauge.prediction.database import Kind
 from edgegauge.prediction.noise import REACH, WIDEST_SIGMA, Noise, measure_noise
 from edgegauge.prediction.predictor import Conditions
@@ -21,6 +22,7 @@ MISFIT: Final = "does not fit the model"
 LEAST_SIDE = 16
 _SCALES = (1.5, 3.0, 6.0)
 _LEAST_POINTS = 10
+_WINDOW_PX, _SHRINKING = 2048, 4
 # At this many deviations of the noise a crest is placed well enough that a coarser scale would add nothing.
 _CLEAR = 11
 _FITTING_SHARE = 0.5
@@ -82,6 +84,7 @@ def _between(value: float, low: float, high: float) -> float:
 
 def measure(grey: Array) -> Measurement:
     """Measure a float32 grey picture that is at least `LEAST_SIDE` pixels each way."""
+    grey = _busiest_part(grey)
     step = min(grey_step(grey), 1 / 255)
     unclipped = _unclipped(grey)
     noise = measure_noise(grey, unclipped, step)
@@ -91,6 +94,21 @@ def measure(grey: Array) -> Measurement:
     near_edges = cv2.dilate(crests.sloping.view(np.uint8), np.ones((REACH + 2, REACH + 2), np.uint8))
     noise = measure_noise(grey, (near_edges == 0) & unclipped, step)
     return Measurement(noise, fit_steps(grey, crests, noise), crests.found / grey.size)
+
+
+def _busiest_part(grey: Array) -> Array:
+    """A small picture whole; of a large one, the window with the most edge in it, which bounds time and memory."""
+    if grey.size <= _WINDOW_PX**2:
+        return grey
+    height = min(len(grey), max(_WINDOW_PX, _WINDOW_PX**2 // grey.shape[1]))
+    width = _WINDOW_PX**2 // height
+    small = cv2.resize(grey, None, fx=1 / _SHRINKING, fy=1 / _SHRINKING, interpolation=cv2.INTER_AREA)
+    # The fourth power lets one small part outweigh a window full of noise.
+    sums = cv2.integral(length(*central_differences(small)).astype(float) ** 4)
+    down, across = height // _SHRINKING, width // _SHRINKING
+    totals = sums[down:, across:] - sums[:-down, across:] - sums[down:, :-across] + sums[:-down, :-across]
+    top, left = (_SHRINKING * int(place) for place in np.unravel_index(totals.argmax(), totals.shape))
+    return np.ascontiguousarray(grey[top : top + height, left : left + width])
 
 
 def _unclipped(grey: Array) -> Array:

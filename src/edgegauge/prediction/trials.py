@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgegauge.core.arrays import Array, as_image
-from edgegauge.detectors.detector import Detector
+from edgegauge.detectors.detector import Detector, Shared
 from edgegauge.prediction.pruning import worth_keeping
 from edgegauge.quality.curve import best_position
 from edgegauge.quality.settings import ScoreSettings
@@ -49,11 +49,13 @@ def layouts(shapes: Sequence[str], seeds: int, size: int, seed: int, settings: S
     return made
 
 
-def run_trial(
-    detector: Detector, images: Sequence[Array], drawn: Sequence[Layout], settings: ScoreSettings, slack: float
-) -> Array:
-    """The mean over the images at each threshold worth keeping, as (rows, COLUMNS). The first row is the safest."""
-    strengths = [np.ascontiguousarray(detector.run(image, "a test scene")[_CENTRE]) for image in images]
+def centre(detector: Detector, image: Array, shared: Shared | None = None) -> Array:
+    """The scored part of a detector's map of one scene."""
+    return np.ascontiguousarray(detector.run(image, "a test scene", shared)[_CENTRE])
+
+
+def run_trial(strengths: Sequence[Array], drawn: Sequence[Layout], settings: ScoreSettings, slack: float) -> Array:
+    """The mean over the scenes at each threshold worth keeping, as (rows, COLUMNS). The first row is the safest."""
     strongest = max(float(strength.max()) for strength in strengths)
     thresholds = _THRESHOLD_SHARES * (strongest if strongest > 0 else 1.0)
     curves = [sweep_map(strength, layout.truth, thresholds, settings) for strength, layout in zip(strengths, drawn)]

@@ -13,11 +13,11 @@ from edgegauge.core.arrays import Array, as_image
 from edgegauge.core.errors import require_choice, require_number
 from edgegauge.core.parallel import map_in_order
 from edgegauge.detectors.catalogue import THESIS_DETECTORS
-from edgegauge.detectors.detector import Detector
+from edgegauge.detectors.detector import Detector, Shared
 from edgegauge.detectors.settings import taken_by
 from edgegauge.ops.filters import blurred
 from edgegauge.prediction.database import MOST_NOISES, Database
-from edgegauge.prediction.trials import Layout, height_power, layouts, run_trial
+from edgegauge.prediction.trials import Layout, centre, height_power, layouts, run_trial
 from edgegauge.quality.settings import Noisiness, ScoreSettings
 from edgegauge.scenes.imaging import NOISE_TYPES, THESIS_HEIGHT, Noise, check_exposure, expose, noise_sigmas, unit_noise
 from edgegauge.scenes.shapes import SHAPES
@@ -140,7 +140,7 @@ def _run_column(plan: _Plan, column: tuple[int, tuple[float, tuple[float, float]
     found = []
     for snr in plan.snrs:
         images = [as_image(expose(tones, grain, THESIS_HEIGHT, snr)) for tones, grain in canvases]
-        found.append(
-            [run_trial(detector, images, plan.drawn, plan.settings, plan.prune) for detector in plan.detectors]
-        )
+        shared: list[Shared] = [{} for _ in images]
+        by_detector = (list(map(partial(centre, detector), images, shared)) for detector in plan.detectors)
+        found.append([run_trial(maps, plan.drawn, plan.settings, plan.prune) for maps in by_detector])
     return found

@@ -8,7 +8,7 @@ from edgegauge.geometry.chains import STEPS
 from edgegauge.geometry.closing import closed_contours
 from edgegauge.geometry.curves import pixel_chains, trace_curves
 from edgegauge.geometry.polygons import trace_polygons
-from edgegauge.geometry.subpixel import step_offsets
+from edgegauge.geometry.subpixel import image_offsets
 from edgegauge.workflows.contours import contours, label_image
 from tests.helpers import drawn, smooth_noise
 from tests.naive import geometry as naive
@@ -54,7 +54,7 @@ def test_discs_and_ellipses(long, short, angle, closed):
 
 
 @pytest.mark.parametrize("degrees", [0, 7, 30, 45, 68, 90, 112, 160])
-@pytest.mark.parametrize("detector", ["canny", "sobel", "dog-1.4", "ridge-bright"])
+@pytest.mark.parametrize("detector", ["canny", "sobel", "dog-1.4", "visible", "ridge-bright"])
 def test_straight_edges_and_lines(detector, degrees):
     normal = np.exp(1j * np.radians(degrees))
     across = (PLANE / normal).real
@@ -64,12 +64,17 @@ def test_straight_edges_and_lines(detector, degrees):
     assert rms(((found.points @ (1, 1j) - CENTRE) / normal).real) < 0.06
 
 
-def test_step_offsets_match_the_naive_ones():
+def test_image_offsets_match_the_naive_ones():
     image, normals = noisy(ellipse(12, 12, 0)[0], 0), np.exp(1j * np.arange(6.0))
     points = CENTRE + normals * np.linspace(11.2, 12.8, 6)
     expected = [naive.step_offset(image, *pair) for pair in zip(points, normals)]
-    assert step_offsets(image, points, normals) == pytest.approx(expected, abs=0.01)
-    assert np.isnan(step_offsets(image, CENTRE + 15 * normals, normals)).all()
+    assert image_offsets(image, points, normals) == pytest.approx(expected, abs=0.01)
+    assert np.isnan(image_offsets(image, CENTRE + 15 * normals, normals)).all()
+    assert np.isnan(image_offsets(image, points, normals, line=True)).all()
+    line = np.exp(-(PLANE.real**2) / 2).astype(np.float32)
+    assert image_offsets(line, CENTRE + np.array([-0.7, 0.4]), np.ones(2, complex), True) == pytest.approx(
+        [0.7, -0.4], abs=0.01
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -9,7 +9,7 @@ from edgegauge.geometry.contour import Contour
 from edgegauge.geometry.subpixel import place
 from edgegauge.ops.thinning import thin
 
-# Thinning leaves whiskers up to this long, and each would cut a curve in two.
+# Thinning leaves specks and whiskers up to this long, and each whisker would cut a curve in two.
 _WHISKER_PX = 3.0
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
@@ -87,13 +87,13 @@ def _without_pinholes(marked: Array) -> Array:
 
 
 def _without_whiskers(thinned: Array, shortest: float) -> Chains:
-    """Remove side branches shorter than `shortest`, so that the curves which they cut are whole again."""
+    """Remove specks and side branches shorter than `shortest`, so that the curves which they cut are whole again."""
     chains, degrees = pixel_chains(thinned)
     if not len(chains):
         return chains
     links = degrees[chains.y, chains.x]
-    fewer, more = np.sort([links[chains.first], links[chains.last]], axis=0)
-    whiskers = (fewer == 1) & (more > 2) & (chains.lengths(chains.x + 1j * chains.y) < shortest)
+    loose = np.minimum(links[chains.first], links[chains.last]) == 1
+    whiskers = loose & (chains.lengths(chains.x + 1j * chains.y) < shortest)
     if not whiskers.any():
         return chains
     gone = whiskers[chains.chain] & (links <= 2)

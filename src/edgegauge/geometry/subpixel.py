@@ -4,7 +4,8 @@ Each point first moves to the crest of the detector's unsuppressed strength (Dev
 as true as the detector: blur draws it towards the centre of a bend, and a network learns its truth's half-pixel
 shift. So where the image shows one clean step along a whole chain, the chain moves on to that step, at the zero of
 twice the second derivative across it plus the second derivative along it (Verbeek and van Vliet). The two terms
-err by opposite amounts on a bend, whatever the blur.
+err by opposite amounts on a bend, whatever the blur. Where it shows one clean thin line, the chain moves to the line's
+middle, at the zero of the first derivative across it.
 """
 
 import math
@@ -18,9 +19,9 @@ from edgegauge.geometry.chains import Chains
 _SIGMA = 1.5
 _WINDOW = 14
 _NEWTON_STEPS = 4
-# The two sides of a thin line lie further than this from its centre, so a line's contour stays in the middle.
-_STEP_WITHIN_PX = 1.25
-_LEAST_SHARE_ON_STEP = 0.85
+# A step or line further than this from the crest is not the one that the detector marked.
+_WITHIN_PX = 1.25
+_LEAST_SHARE_FOUND = 0.85
 _MOST_ROUGHNESS_PX = 0.12
 _PASSES = 6
 # This near the border, filters see the image's mirror, which bends a slanting edge.
@@ -34,15 +35,10 @@ def place(chains: Chains, rough: Array, pixels: tuple[Array, Array], strength: A
     normals = 1j * np.exp(1j * np.angle(guide[chains.after] - guide[chains.before]))
     crest = guide + normals * ((crests(strength, *pixels, normals) - guide) * normals.conj()).real
     crest = _fair(chains, crest)
-    to_step = step_offsets(grey, crest, normals)
     inside = _clear_of_border(crest, grey.shape)
-    found = np.isfinite(to_step)
-    stepped = crest + normals * np.where(found, to_step, 0)
-    fair = _fair(chains, stepped)
-    judged = chains.means(inside)
-    clean = (judged > 0) & (chains.means(found & inside) >= _LEAST_SHARE_ON_STEP * judged)
-    clean &= chains.means(inside * np.abs(stepped - fair) ** 2) <= _MOST_ROUGHNESS_PX**2 * judged
-    points = np.where(clean[chains.chain], fair, crest)
+    (step, to_step), (line, to_line) = (_on_image(chains, crest, normals, inside, grey, kind) for kind in (False, True))
+    nearest = np.argmin([np.full(len(chains), _WITHIN_PX), to_step, to_line], axis=0)
+    points = np.choose(nearest[chains.chain], [crest, step, line])
     for chain in np.flatnonzero(~chains.loops & ~(inside[chains.first] & inside[chains.last])):
         span = slice(chains.starts[chain], chains.starts[chain + 1])
         for way in (1, -1):
@@ -63,11 +59,24 @@ def crests(strength: Array, y: Array, x: Array, normals: Array) -> Array:
     return x + 1j * y + (shift + np.clip(offset, -0.5, 0.5)) * np.where(along_x, 1, 1j)
 
 
-def step_offsets(grey: Array, points: Array, normals: Array) -> Array:
-    """How far along its normal from each point a step in the image lies; NaN where none is near."""
+def image_offsets(grey: Array, points: Array, normals: Array, line: bool = False) -> Array:
+    """How far along its normal from each point a step in the image lies, or a `line`; NaN where none is near."""
     offsets = np.empty(len(points))
-    _step_offsets(grey, points, normals, np.empty(_WINDOW), offsets)
+    _image_offsets(grey, points, normals, line, np.empty(_WINDOW), offsets)
     return offsets
+
+
+def _on_image(
+    chains: Chains, crest: Array, normals: Array, inside: Array, grey: Array, line: bool
+) -> tuple[Array, Array]:
+    """The points moved to the image's step or line, and each chain's mean move: infinite unless that is clean."""
+    offsets = image_offsets(grey, crest, normals, line)
+    moved = crest + normals * np.nan_to_num(offsets)
+    fair = _fair(chains, moved)
+    judged, found = chains.sums(inside), chains.sums(np.isfinite(offsets) & inside)
+    clean = (judged > 0) & (found >= _LEAST_SHARE_FOUND * judged)
+    clean &= chains.sums(inside * np.abs(moved - fair) ** 2) <= _MOST_ROUGHNESS_PX**2 * judged
+    return fair, np.where(clean, chains.means(np.abs(moved - crest)), np.inf)
 
 
 def _fair(chains: Chains, points: Array) -> Array:
@@ -94,12 +103,12 @@ def _carry_to_border(points: Array, inside: Array) -> None:
     known, wanted = ((part - trusted[0]) / heading for part in (trusted, points[:count]))
     parabola = np.linalg.lstsq(np.vander(known.real, 3), known.imag)[0]
     misses = np.polyval(parabola, wanted.real) - wanted.imag
-    if np.abs(np.polyval(parabola, known.real) - known.imag).max() < 0.25 and np.abs(misses).max() < 2:
+    if np.abs(np.polyval(parabola, known.real) - known.imag).max() < 0.25 and np.abs(misses).max() < _BORDER_PX:
         points[:count] += 1j * heading * misses
 
 
 @kernel
-def _step_offsets(grey: Array, points: Array, normals: Array, weights: Array, offsets: Array) -> None:
+def _image_offsets(grey: Array, points: Array, normals: Array, line: bool, weights: Array, offsets: Array) -> None:
     """Newton's method on Gaussian derivatives taken at the very point, so nothing is interpolated.
 
     `weights` holds the Gaussian along one row of the window. Lengths inside the window are in sigmas.
@@ -115,7 +124,7 @@ def _step_offsets(grey: Array, points: Array, normals: Array, weights: Array, of
                 weights[column] = math.exp(-(((left + column - centre.real) / _SIGMA) ** 2) / 2)
             # Less the middle grey, so that the window's cut-off tails leak nothing of a bright background.
             middle = grey[min(max(top + _WINDOW // 2, 0), height - 1), min(max(left + _WINDOW // 2, 0), width - 1)]
-            gradient = bend = bend_slope = 0.0
+            gradient = curvature = bend = bend_slope = 0.0
             for y in range(top, top + _WINDOW):
                 row, down = grey[min(max(y, 0), height - 1)], (y - centre.imag) / _SIGMA
                 row_weight = math.exp(-down * down / 2)
@@ -125,12 +134,14 @@ def _step_offsets(grey: Array, points: Array, normals: Array, weights: Array, of
                     value = row_weight * weights[column] * (row[min(max(left + column, 0), width - 1)] - middle)
                     second = 2 * across * across + along * along - 3
                     gradient += value * across
+                    curvature += value * (across * across - 1)
                     bend += value * second
                     bend_slope += value * across * (second - 4)
-            if gradient * bend_slope >= 0:
+            # Give up where no line's middle is near, or where the gradient is at its least and not its greatest.
+            if abs(gradient) >= 1.5 * abs(curvature) if line else gradient * bend_slope >= 0:
                 break
-            move = min(max(-_SIGMA * bend / bend_slope, -0.75), 0.75)
+            move = min(max(-_SIGMA * (gradient / curvature if line else bend / bend_slope), -0.75), 0.75)
             offset += move
             if abs(move) < 0.15:
-                offsets[index] = offset if abs(offset) <= _STEP_WITHIN_PX else np.nan
+                offsets[index] = offset if abs(offset) <= _WITHIN_PX else np.nan
                 break

@@ -8,6 +8,7 @@ from edgegauge import resolve
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_number
 from edgegauge.datasets.dataset import Dataset, Example
+from edgegauge.detectors.catalogue import FAMILIES
 from edgegauge.detectors.detector import Detector, Shared
 from edgegauge.io.maps import require_reachable
 from edgegauge.ops.filters import luminance
@@ -46,7 +47,7 @@ def configured(
     require_number("--threshold, unless it is auto,", threshold, 0, above=True)
     if chosen.choose:
         raise InputError("the detector auto chooses its own threshold. Leave out --threshold, or name a detector.")
-    if chosen.origin in resolve.built_in_names():
+    if chosen.origin in (*FAMILIES, resolve.VISIBLE, resolve.LEARNED):
         require_reachable(float(threshold), 1.0, chosen.name)
     return replace(chosen, threshold=float(threshold))
 
@@ -80,16 +81,28 @@ class Found:
     @cached_property
     def strength(self) -> Array:
         """The map before any threshold."""
+        if self._may_be_signed:
+            return self.detector.unsuppressed_strength(self._image, self._label)
         uncut = self.detector if self.detector.binary else replace(self.detector, threshold=None)
         return uncut.run(self._image, self._label, self._shared)
 
     @cached_property
     def marked(self) -> Array:
-        """The pixels that reach the threshold."""
+        """The pixels that reach the threshold. A detector that is told its threshold may save itself work."""
         assert self.detector.threshold is not None
-        if self.detector.takes_floor and "strength" not in vars(self):
-            return self.detector.run(self._image, self._label, self._shared) > 0
-        return at_threshold(self.strength, self.detector.threshold)
+        if "strength" in vars(self) and not self._may_be_signed:
+            return at_threshold(self.strength, self.detector.threshold)
+        return self.detector.run(self._image, self._label, self._shared) > 0
+
+    @property
+    def _may_be_signed(self) -> bool:
+        """A user's function may give negative strengths only while it has a threshold, which they are all under."""
+        return not (self.detector.trusted or self.detector.closed or self.detector.threshold is None)
+
+    def reached(self) -> float:
+        """The greatest strength; or the threshold, where that is enough to show it to be on the detector's scale."""
+        threshold = self.detector.threshold
+        return threshold if threshold and (threshold <= 1 or self.marked.any()) else float(self.strength.max())
 
     def traced(self, tidying: Tidying) -> tuple[list["Contour"], Array | None]:
         """The contours, longest first, and for a closed detector the label image of their regions."""
@@ -113,6 +126,6 @@ def in_one_image(image: Any, detector: Detector, *, needs_threshold: bool) -> Fo
     (example,) = dataset.map(lambda example: example, "Reading")
     dataset.notes()
     found = Found(detector, example, needs_threshold=needs_threshold)
-    if detector.threshold and detector.threshold > 1:
-        require_reachable(detector.threshold, float(found.strength.max()), f"{detector.name} on {example.label}")
+    if detector.threshold:
+        require_reachable(detector.threshold, found.reached(), f"{detector.name} on {example.label}")
     return found

@@ -258,7 +258,6 @@ def detect_folder(
 class _Done(NamedTuple):
     marked: Marked
     chosen: Chosen | None
-    #: The greatest strength, where a check of the whole run needs it.
     highest: float
     rows: list[list[Any]]
 
@@ -319,7 +318,7 @@ class _Job:
         name, found = example.name, Found(self.detector, example, needs_threshold=self.binary or self.traces)
         threshold = found.detector.threshold
         count, rows = self._write_contours(folder, example, found) if self.traces else (None, [])
-        highest = float(found.strength.max()) if not self.binary or (threshold or 0) > 1 else 0.0
+        highest = found.reached() if self.binary else float(found.strength.max())
         label = f"detector {self.detector.name} on {example.label}"
         content = encode_map(found.marked if self.binary else found.strength, f".{self.format}", label)
         write_whole(folder / f"{name}.{self.format}", content)

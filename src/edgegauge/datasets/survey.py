@@ -1,5 +1,6 @@
 """A first look through a set of edge maps, for what no single map can tell."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -11,10 +12,12 @@ from edgegauge.core.errors import InputError
 from edgegauge.core.memory import memory_budget
 from edgegauge.core.parallel import map_in_order
 from edgegauge.datasets.dataset import Dataset
-from edgegauge.datasets.example import bytes_for
+from edgegauge.datasets.example import Reader, bytes_for
+from edgegauge.datasets.whole_folder import ignored_in
 from edgegauge.io.decoded import DecodedMaps
 from edgegauge.io.maps import MapReader, Segmentations, bright_share, refuse_negative
-from edgegauge.io.sources import Source, path_of
+from edgegauge.io.pairing import Row
+from edgegauge.io.sources import path_of
 from edgegauge.ops.quantiles import StrengthSample
 
 # Uniform noise is half bright, and an inverted edge map far more.
@@ -66,8 +69,9 @@ class Survey:
     inverted: bool = False
 
     @classmethod
-    def of(cls, strength: Array, label: str, sampled: bool = True) -> "Survey":
-        """What one strength map tells."""
+    def of(cls, strength: Array, label: str, sampled: bool = True, ignored: Array | None = None) -> "Survey":
+        """What one strength map tells, outside the pixels that are ignored."""
+        strength = strength if ignored is None else np.where(ignored, strength.dtype.type(0), strength)
         sample = StrengthSample.of(strength) if sampled else StrengthSample.empty()
         low, high = float(strength.min()), float(strength.max())
         return cls(sample, low, high, label, Vote.of(_thickness(strength, low, high)), layers=frozenset({0}))
@@ -146,10 +150,9 @@ def _is_blank_paper(survey: Survey) -> bool:
 
 
 def _survey_with(reader: MapReader, sampled: bool, dataset: Dataset, column: int) -> Survey:
-    task, sources = partial(_look, reader, sampled), [row[column] for row in dataset.rows]
+    task = partial(_look, reader, sampled, dataset.readers, column)
     try:
-        found = map_in_order(task, sources, dataset.executor, "Reading maps", lambda source: bytes_for((source,)))
-        return sum(found, Survey())
+        return sum(map_in_order(task, dataset.rows, dataset.executor, "Reading maps", bytes_for), Survey())
     except InputError:
         # The other sets of maps may be the other way up.
         plain = replace(reader, invert=False)
@@ -158,13 +161,18 @@ def _survey_with(reader: MapReader, sampled: bool, dataset: Dataset, column: int
         raise
 
 
-def _look(reader: MapReader, sampled: bool, source: Source) -> Survey:
+def _look(reader: MapReader, sampled: bool, readers: Sequence[Reader], column: int, row: Row) -> Survey:
+    source = row[column]
     stored = reader.stored(source, [])
     strength = reader.convert(stored, source)
     if isinstance(strength, Segmentations):
         return Survey(layers=frozenset({len(strength.boundaries)}))
     assert not isinstance(stored, Segmentations)
-    survey = replace(Survey.of(strength, source.label, sampled), brightness=Vote.of(bright_share(stored)))
+    ignored = ignored_in(readers, row)
+    if ignored is not None and (ignored.shape != stored.shape or ignored.all()):
+        ignored = None
+    brightness = Vote.of(bright_share(stored if ignored is None else stored[~ignored]))
+    survey = replace(Survey.of(strength, source.label, sampled, ignored), brightness=brightness)
     if path_of(source.content) is None:
         return survey
     return replace(survey, integer_files=int(stored.dtype.kind != "f"), binary_files=int(holds_only_0_and_1(stored)))

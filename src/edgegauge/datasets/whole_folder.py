@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from edgegauge.core.arrays import as_array, white_level
+from edgegauge.core.arrays import Array, as_array, white_level
 from edgegauge.core.errors import InputError
 from edgegauge.core.parallel import map_in_order
 from edgegauge.datasets.example import MaskReader, Reader, bytes_for, read_row
@@ -81,20 +81,23 @@ def _refuse_if_all_empty(reader: TruthReader, sources: Sequence[Source]) -> None
 
 def wholly_ignored(readers: Sequence[Reader], rows: Sequence[Row], executor: Executor | None) -> list[bool]:
     """For each row, whether its masks and its truth's value for "ignore" leave no pixel to count."""
-    columns = [
-        column
-        for column, reader in enumerate(readers)
-        if isinstance(reader, MaskReader) or (isinstance(reader, TruthReader) and reader.ignore_value is not None)
-    ]
-    if not columns:
+    if not any(map(_ignores, readers)):
         return [False] * len(rows)
-    task = partial(_all_ignored, [readers[column] for column in columns])
-    masks = [tuple(row[column] for column in columns) for row in rows]
-    return list(map_in_order(task, masks, executor, "Reading masks", bytes_for))
+    return list(map_in_order(partial(_all_ignored, readers), rows, executor, "Reading masks", bytes_for))
+
+
+def ignored_in(readers: Sequence[Reader], row: Row) -> Array | None:
+    """What the options say to ignore in one row, reading no more than it takes; None for a file that is refused."""
+    if columns := [column for column, reader in enumerate(readers) if _ignores(reader)]:
+        with suppress(InputError):
+            return read_row([readers[c] for c in columns], True, 0, tuple(row[c] for c in columns), []).ignored
+    return None
+
+
+def _ignores(reader: Reader) -> bool:
+    return isinstance(reader, MaskReader) or (isinstance(reader, TruthReader) and reader.ignore_value is not None)
 
 
 def _all_ignored(readers: Sequence[Reader], row: Row) -> bool:
-    with suppress(InputError):
-        ignored = read_row(readers, True, 0, row, []).ignored
-        return ignored is not None and bool(ignored.all())
-    return False
+    ignored = ignored_in(readers, row)
+    return ignored is not None and bool(ignored.all())

@@ -86,7 +86,7 @@ main()
         timeout=120,
     )
     assert done.returncode == 130
-    assert list((tmp_path / "out").iterdir()) == []
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_full_disk_is_reported_and_damages_nothing(scenes, cli, tmp_path):

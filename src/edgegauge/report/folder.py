@@ -30,7 +30,7 @@ def write_files(
 ) -> Path:
     """Put the files in the place of the verb's last run, all at once or not at all. Returns the report's path."""
     inputs = list(inputs)
-    contents = {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
+    contents = {name: text.encode(errors="replace") if isinstance(text, str) else text for name, text in files.items()}
     # Nothing is lost with a file that already holds what it is to hold, such as a database saved just before.
     changing = [name for name, content in contents.items() if not _holds(Path(out) / name, content)]
     OutFolder(out, verb, inputs=inputs, overwrite=overwrite).check(changing)

@@ -13,12 +13,14 @@ from edgegauge.core.files import PathLike
 from edgegauge.core.results import Result
 from edgegauge.prediction.database import Database
 from edgegauge.quality.weights import WeightsLike, as_weights
+from edgegauge.regions.result import RegionResult
 from edgegauge.report.benchmark import benchmark_files
 from edgegauge.report.comparison import consensus_files, ranking_files
 from edgegauge.report.cues import write_cues
 from edgegauge.report.folder import Verb, write_files
 from edgegauge.report.page import Files
-from edgegauge.report.study import write_study
+from edgegauge.report.regions import region_files
+from edgegauge.report.study import study_files
 from edgegauge.statistical.cue_study import CueStudy
 
 
@@ -70,6 +72,8 @@ def write_report(
             verb, files = "bench", benchmark_files(result, name, rival_name, published)
         case _ if published:
             raise InputError("published curves join only the figure of bench on plain boundaries. Drop --curve.")
+        case RegionResult():
+            verb, files = "bench", region_files(result, name, rival_name)
         case Ranking():
             verb, files = "compare", ranking_files(result)
         case Consensus():
@@ -77,7 +81,7 @@ def write_report(
         case CueStudy():
             verb, files = "cues", _files(lambda folder: write_cues(result, folder))
         case Database():
-            verb, files = "study", _files(lambda folder: write_study(result, folder, as_weights(weights)))
+            verb, files = "study", study_files(result, as_weights(weights))
         case _:
             raise InputError(f"there is no report for a {type(result).__name__}")
     inputs = [*getattr(result, "inputs", ()), *(curve.path for curve in published)]

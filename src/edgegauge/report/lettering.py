@@ -49,7 +49,7 @@ def labels(names: Sequence[str], columns: int = _COLUMNS) -> Labels:
 @cache
 def _font_with(letter: str) -> str | None:
     for family in (_FONT, *_installed()):
-        path = font_manager.findfont(font_manager.FontProperties([family], "normal", weight="normal"))
+        path = font_manager.findfont(font_manager.FontProperties(family=[family], style="normal", weight="normal"))
         if font_manager.get_font(path).get_char_index(ord(letter)):
             return family
     return None

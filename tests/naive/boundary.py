@@ -3,9 +3,11 @@
 import math
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
+from skimage.morphology import thin
 
 
 def worth(distance, radius):
@@ -43,3 +45,18 @@ def suppress(strength, smooth, reach, margin):
     for position, size in ((y, height), (x, width)):
         kept *= np.minimum(np.minimum(position, size - 1 - position) / 5, 1)
     return np.round(kept * 255) / 255
+
+
+def class_boundary(labels, label, radius, objects=None, silent=()):
+    """Where the class's mask, or its object, differs anywhere in a disc."""
+    own = np.where(labels == label, 1 if objects is None else objects.astype(int) + 1, 0)
+    heard, steps = ~np.isin(labels, silent), np.arange(-radius, radius + 1)
+    disc = np.hypot(steps[:, None], steps) <= radius
+    around, heard_around = (sliding_window_view(np.pad(plane, radius), disc.shape)[..., disc] for plane in (own, heard))
+    return heard & (heard_around & (around != own[..., None])).any(axis=2)
+
+
+def cityscapes_boundary(ids, objects, label, raw):
+    if raw:
+        return class_boundary(ids, label, 2, objects, (2, 3))[::2, ::2]
+    return thin(class_boundary(ids[::2, ::2], label, 1, None if objects is None else objects[::2, ::2], (2, 3)))

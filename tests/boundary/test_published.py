@@ -41,3 +41,13 @@ def test_compare_runs_on_uded(data):
     ranking = eg.compare(data / "uded-sample/images", data / "uded-sample/truth", ["canny", "roberts"])
     assert ranking.images == 6
     assert min(standing.ods for standing in ranking.detectors) > 0.6
+
+
+def test_sbd(data):
+    result = eg.bench(data / "sbd-sample/maps", data / "sbd-sample/truth/cls", protocol="sbd")
+    (person,) = result.classes
+    stored = np.array([np.loadtxt(data / f"sbd-sample/expected/{name}_ev1.txt")[:, 1:] for name in result.names])
+    assert (person.name, person.number, result.mf) == ("person", 15, person.ods)
+    assert [person.ods, person.ois, person.ap] == pytest.approx([0.642639, 0.668263, 0.680153], abs=5e-4)
+    assert np.array_equal(person.counts[..., [1, 3]], stored[..., [1, 3]])
+    assert abs(person.counts - stored).max() <= 1

@@ -72,8 +72,6 @@ PROTOCOLS = {
         Protocol("crisp", 0.0075, thinning=False),
     )
 }
-#: For ranking detectors on images of any size.
-COMPARISON = Protocol("bsds500, at least 2 px", 0.0075, least_radius_px=2.0)
 
 
 def comparison_protocol(radius_px: float | None = None) -> Protocol:
@@ -121,6 +119,12 @@ class Boundaries:
             beyond = packing.pack(interior) & ~np.bitwise_or.reduce(np.array(self._near, np.uint64))
             self._dropped = beyond if self._dropped is None else beyond | self._dropped
 
+    def ignoring(self, mask: Array) -> "Boundaries":
+        """The same with more pixels that count for nothing."""
+        unpack = self._packing.unpack
+        truths = [unpack(truth) & ~mask for truth in self._truths] or [np.zeros_like(mask)]
+        return Boundaries(truths, self.protocol, mask if self._dropped is None else mask | unpack(self._dropped))
+
     def count(self, strength: Array, thresholds: Array, cores: Cores | None = None) -> Array:
         """The (thresholds, 4) counts of a strength map at ascending thresholds."""
         planes, plane_of = self._packing.pack_levels(padded_levels(strength, thresholds), len(thresholds))
@@ -139,10 +143,6 @@ class Boundaries:
             start().follow(planes, used, missed)
         unpack = self._packing.unpack
         return lambda index: (unpack(used[index]), unpack(planes[index] & ~used[index]), unpack(missed[index]))
-
-    def outcome(self, detected: Array) -> tuple[Array, Array, Array]:
-        """The same for one map."""
-        return self.outcomes([detected])(0)
 
     def _count_planes(self, planes: Array, cores: Cores | None) -> Array:
         # One annotator's pairs are as many as the detected pixels that they use.

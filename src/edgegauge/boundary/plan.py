@@ -13,8 +13,6 @@ from edgegauge.boundary.result import BenchResult
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice, require_number
 from edgegauge.core.layers import Layer, Stops
-from edgegauge.core.overlay import Overlay
-from edgegauge.datasets.dataset import Example
 from edgegauge.datasets.survey import Survey
 from edgegauge.io.maps import Segmentations
 from edgegauge.ops import suppression
@@ -26,6 +24,8 @@ _MAX_THRESHOLDS = 1000
 # Maps that never reach this cross fewer than ten of the standard thresholds.
 _WEAK = 0.1
 _ROUNDING = 1e-6
+#: A curve that covers less of the recall range than this gets a note.
+LITTLE_RECALL = 0.5
 
 #: True for the protocol's own recipe, False for none, or a recipe; None refuses thick maps.
 Nms = bool | RecipeName | Recipe | None
@@ -58,15 +58,9 @@ class BenchPlan:
         crispness = suppression.crispness(edges) if self.crispness else None
         counts = truth.count(self.recipe(edges) if self.recipe else edges, self.thresholds, cores)
         # Smoothing gives a binary map several levels, which are no curve of its own.
-        binary = self.recipe is not None and not ((edges > 0) & (edges < edges.max())).any()
+        binary = self.recipe is not None and is_binary(edges)
         counts = counts.astype(np.int32) if counts.max() < 2**31 else counts
         return Counted(name, counts, truth.radius_px, crispness, binary)
-
-    def overlay(self, example: Example, edges: Array, threshold: float, image: Array | None) -> Overlay:
-        """The matched, false and missed pixels of one map."""
-        detected = at_threshold(self.recipe(edges) if self.recipe else edges, threshold)
-        truth = Boundaries(example.truths, self.protocol, example.ignored)
-        return Overlay.of(example.name, *truth.outcome(detected), image)
 
     def layer(self, name: str, edges: Array | Segmentations, truth: Boundaries, stops: Stops) -> Layer:
         """The matched, false and missed pixels of one map, for a report."""
@@ -86,6 +80,17 @@ class BenchPlan:
         details |= {"crispness": float(np.mean(crisp)) if crisp else None, "binary": all(binary)}
         return self.result_of(names, np.array(counts), radii, **details)
 
+    def settings(self) -> dict[str, Any]:
+        """The options as a result records them."""
+        parts = None if self.recipe is None else {k: v for k, v in vars(self.recipe).items() if k != "name"}
+        return {
+            "tolerance": self.protocol.tolerance,
+            "tolerance_px": self.protocol.least_radius_px or None,
+            "thinning": self.protocol.thinning,
+            "thresholds": len(self.thresholds),
+            "recipe": parts,
+        }
+
     def result_of(self, names: Sequence[str], counts: Array, radii: Sequence[float], **details: Any) -> BenchResult:
         """The result of (images, thresholds, 4) counts."""
         return BenchResult(
@@ -99,15 +104,20 @@ class BenchPlan:
         )
 
 
+def is_binary(strength: Array) -> bool:
+    """Whether a map has no value between 0 and its greatest."""
+    return not ((strength > 0) & (strength < strength.max())).any()
+
+
 def plan_bench(protocol: Protocol, nms: Nms, thresholds: int | None, crispness: bool) -> BenchPlan:
     """Check the options, and settle the recipe and the even thresholds."""
     if thresholds is not None:
         require_number("the number of thresholds (or quantiles)", thresholds, 1, _MAX_THRESHOLDS)
         require_choice("the number of thresholds", thresholds, [int(thresholds)])
-    if isinstance(nms, str):
+    if not isinstance(nms, bool | Recipe | None):
         require_choice("the NMS recipe", nms, RECIPES)
     if nms and not protocol.thinning:
-        raise InputError("the crisp protocol scores maps as they are. Drop --nms, or choose another protocol.")
+        raise InputError("the crisp protocol and --raw score maps as they are. Drop --nms, or choose another protocol.")
     recipe = (
         nms if isinstance(nms, Recipe) else RECIPES[nms if isinstance(nms, str) else protocol.recipe] if nms else None
     )
@@ -134,8 +144,23 @@ def refuse_misleading(survey: Survey, label: str, protocol: Protocol, nms: Any, 
             f"{label}: the maps are thick, and published figures are measured after non-maximum suppression. "
             "Pass --nms to apply it, or --no-nms to score them as they are."
         )
-    if thresholds is None and 0 < survey.highest < _WEAK:
+    if thresholds is None:
+        refuse_weak(survey.highest, label, "Pass --thresholds quantiles")
+
+
+def refuse_weak(highest: float, label: str, remedy: str) -> None:
+    """Refuse maps that cross few of the standard thresholds."""
+    if 0 < highest < _WEAK:
         raise InputError(
-            f"{label}: the maps reach only {survey.highest:.3g}, so they cross few of the even thresholds. "
-            f"Pass --thresholds quantiles, or --thresholds {STANDARD_THRESHOLDS} to insist."
+            f"{label}: the maps reach only {highest:.3g}, so they cross few of the even thresholds. "
+            f"{remedy}, or pass --thresholds {STANDARD_THRESHOLDS} to insist."
         )
+
+
+def curve_notes(result: BenchResult, whose: str = "The maps") -> list[str]:
+    """What a reader of a result's AP should know."""
+    if not result.has_curve:
+        return [f"{whose} give one point and no curve, as binary maps do, so they have no AP."]
+    low, high = result.recall_range
+    covered = f"{whose} cover only {high - low:.0%} of the recall range, from {low:.2f} to {high:.2f}."
+    return [f"{covered} AP counts nothing outside that."] * (high - low < LITTLE_RECALL)

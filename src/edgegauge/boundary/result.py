@@ -22,7 +22,7 @@ from edgegauge.boundary.figures import (
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError
 from edgegauge.core.formatting import counted, fixed, span
-from edgegauge.core.overlay import Overlay
+from edgegauge.core.overlay import ShownImage
 from edgegauge.core.resampling import Difference, bootstrap, interval, paired_difference
 from edgegauge.core.results import Result, Table, detail, incidental
 
@@ -75,7 +75,7 @@ class BenchResult(Result):
     binary
         Whether the maps had only two values before suppression smoothed them. Not in JSON.
     overlays, inputs
-        Pictures of the costliest images, and the files that were read. Not in JSON.
+        The most telling images, and the files that were read. Not in JSON.
 
     Examples
     --------
@@ -97,7 +97,7 @@ class BenchResult(Result):
     thresholds: Array = detail()
     counts: Array = detail()
     binary: bool = detail(default=False)
-    overlays: tuple[Overlay, ...] = detail(default=())
+    overlays: tuple[ShownImage, ...] = detail(default=())
     inputs: tuple[Path, ...] = incidental(default=(), repr=False)
 
     derived = (*FIGURES, "r50", "threshold", "recall", "precision", "recall_range", "images", "intervals", "curve")

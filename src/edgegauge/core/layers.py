@@ -14,6 +14,8 @@ NOTHING, RIGHT, WRONG, MISSED = range(4)
 #: A pixel's history holds its kind at stop k in bits 2k and 2k + 1 of one 32-bit number.
 MAX_STOPS = 15
 _SPREAD = 4
+#: Room in a report for the words that go with each stop.
+_BYTES_PER_STOP = 80
 #: `_FIRST[n]` is the history of a pixel whose kind is 1 at the first n stops.
 _FIRST = ((4 ** np.arange(MAX_STOPS + 1) - 1) // 3).astype(np.uint32)
 
@@ -94,7 +96,7 @@ class Layer:
     @property
     def size(self) -> int:
         """Its bytes in a report, before they are turned into text."""
-        return len(self.packed) + 4 * len(self.histories)
+        return len(self.packed) + 4 * len(self.histories) + _BYTES_PER_STOP * len(self.stops.thresholds)
 
     def kinds(self, stop: int | None = None) -> Array:
         """Each pixel's kind at one stop; by default at the reported threshold."""

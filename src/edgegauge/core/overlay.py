@@ -11,7 +11,7 @@ from edgegauge.core.arrays import Array
 from edgegauge.core.layers import Layer, Window, pack
 
 #: The bytes of all the images. As text they grow by a third, which leaves a report room under 15 MB.
-BUDGET = 9_000_000
+BUDGET = 8_000_000
 #: What a pixel is in `ShownImage.marks`.
 TRUE, IGNORED = 1, 2
 MOST_IMAGES = 8

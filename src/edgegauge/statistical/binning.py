@@ -21,7 +21,11 @@ def binned(cues: Array, edges: Array) -> Array:
 
 @kernel
 def _count_exceeded(cues: Array, edges: Array, bins: Array) -> None:
-    """Comparing with every boundary runs in vector registers, and so beats a binary search."""
+    """Comparing with every boundary runs in vector registers, and so beats a binary search.
+
+    `bins` has the shape of `cues` and starts at zero. After each boundary, it counts for each point of a block
+    the boundaries so far that its value exceeds; a block stays in cache meanwhile.
+    """
     for cue in range(len(cues)):
         for start in range(0, cues.shape[1], 2048):
             values, counts = cues[cue, start:], bins[cue, start : start + 2048]

@@ -1,12 +1,12 @@
 """The paper's cues: differential filters on the YIQ bands, at any scale, directly or after decimation."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import cv2
 import numpy as np
 
-from edgegauge.core.arrays import Array
+from edgegauge.core.arrays import Array, as_image
 from edgegauge.core.errors import require_choice, require_number
 from edgegauge.ops.filters import blurred, central_differences, luminance
 from edgegauge.ops.ridges import length, strongest_gradient
@@ -26,6 +26,11 @@ class Axis(NamedTuple):
     scale: float
     decimation: int = 1
 
+    @property
+    def at_full_size(self) -> "Axis":
+        """The same effective scale, with no decimation."""
+        return self._replace(scale=self.decimation * self.scale, decimation=1)
+
     def check(self) -> None:
         """Refuse an axis that cannot be computed."""
         require_choice("the filter", self.filter, ["gradient", "laplacian", "n1", "n2"])
@@ -44,7 +49,25 @@ def axes_of(filter: str, bands: str, scales: Iterable[float], decimation: int = 
 
 
 def decimated(values: Array, factor: int) -> Array:
-    """Block means. The last rows and columns are repeated to fill their blocks."""
+    """Shrink an image to the means of its blocks. The last rows and columns are repeated to fill theirs.
+
+    Parameters
+    ----------
+    values : array
+        A grey or colour image.
+    factor : int
+        The side of a block.
+
+    Returns
+    -------
+    array
+        One value for each block.
+
+    Examples
+    --------
+    >>> decimated(np.arange(8.0).reshape(2, 4), 2).tolist()
+    [[2.5, 4.5]]
+    """
     if factor == 1:
         return values
     height, width = values.shape[:2]
@@ -55,8 +78,66 @@ def decimated(values: Array, factor: int) -> Array:
 
 
 def decimated_truth(truth: Array, factor: int, thick: bool = False) -> Array:
-    """The blocks that hold half a side's worth of edge pixels, or a whole side's for a thick truth."""
+    """Shrink a truth: a block is an edge if it holds half a side's worth of edge pixels.
+
+    Parameters
+    ----------
+    truth : array of bool
+        The true edges.
+    factor : int
+        The side of a block.
+    thick : bool
+        Ask for a whole side's worth, as suits lines two pixels wide.
+
+    Returns
+    -------
+    array of bool
+        One value for each block.
+
+    Examples
+    --------
+    >>> decimated_truth(np.eye(8, dtype=bool), 4).tolist()
+    [[True, False], [False, True]]
+    """
     return decimated(truth, factor) * factor**2 > factor / (1 if thick else 2) - 0.25
+
+
+def responses(
+    image: Any,
+    filter: Literal["gradient", "laplacian", "n1", "n1n2"] = "gradient",
+    bands: Literal["grey", "chrominance", "colour"] = "grey",
+    scales: Iterable[float] = (1,),
+    decimation: int = 1,
+) -> Array:
+    """The maps of one cue.
+
+    Parameters
+    ----------
+    image : array
+        A grey or RGB image.
+    filter : {"gradient", "laplacian", "n1", "n1n2"}
+        Gradient magnitude, the Laplacian, or one or both of Nitzberg's eigenvalues.
+    bands : {"grey", "chrominance", "colour"}
+        Y; I and Q; or all three.
+    scales : sequence of float
+        The sigmas of the smoothing, on the decimated grid.
+    decimation : {1, 2, 4, 8, 16}
+        Filter an image that many times smaller, and enlarge the result.
+
+    Returns
+    -------
+    array
+        (axes, H, W), in the order scale, band, eigenvalue.
+
+    Examples
+    --------
+    >>> responses(np.zeros((20, 30, 3)), "n1n2", "colour", scales=[1, 2]).shape
+    (12, 20, 30)
+    """
+    axes = axes_of(filter, bands, scales, decimation)
+    for axis in axes:
+        axis.check()
+    return Responses(as_image(image)).stacked(axes)
 
 
 class Responses:

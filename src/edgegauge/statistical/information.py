@@ -29,13 +29,23 @@ def chernoff_exponent(on: Array, off: Array) -> float:
     return (low + high) / 2
 
 
-def overlap(on: Array, off: Array, exponent: float) -> Array:
+def overlap(on: Array, off: Array, exponent: float | Array) -> Array:
     """Each cell's part of the sum that Chernoff information minimises."""
     return on**exponent * off ** (1 - exponent)
 
 
 def chernoff(on: ArrayLike, off: ArrayLike) -> float:
     """The Chernoff information between two histograms of one shape.
+
+    Parameters
+    ----------
+    on, off : array_like
+        The weight in each cell, on edges and off them. Neither need sum to 1.
+
+    Returns
+    -------
+    float
+        -ln of the least sum of on^l off^(1-l), for l from 0 to 1, in nats.
 
     Examples
     --------
@@ -50,18 +60,60 @@ def chernoff(on: ArrayLike, off: ArrayLike) -> float:
 
 
 def log_likelihood_ratio(on: ArrayLike, off: ArrayLike) -> Array:
-    """For each cell, the evidence that it gives for an edge."""
+    """For each cell, the evidence that it gives for an edge.
+
+    Parameters
+    ----------
+    on, off : array_like
+        The weight in each cell, on edges and off them. Neither need sum to 1.
+
+    Returns
+    -------
+    array
+        ln(on / off), with a little added to both so that an unseen cell gives 0.
+
+    Examples
+    --------
+    >>> log_likelihood_ratio([9, 1, 0], [1, 9, 0]).round(2).tolist()
+    [2.2, -2.2, 0.0]
+    """
     return np.log((shares(on) + UNSEEN) / (shares(off) + UNSEEN))
 
 
 def roc(on: ArrayLike, off: ArrayLike) -> tuple[Array, Array]:
-    """The false and true positive rates as a threshold falls through the cells, which ascend in evidence."""
+    """The false and true positive rates as a threshold falls through the cells, which ascend in evidence.
+
+    Parameters
+    ----------
+    on, off : array_like
+        The weight in each cell, on edges and off them. Neither need sum to 1.
+
+    Returns
+    -------
+    false, true : array
+        The two rates, each rising from 0 to 1.
+
+    Examples
+    --------
+    >>> [rates.tolist() for rates in roc([1, 3], [3, 1])]
+    [[0.0, 0.25, 1.0], [0.0, 0.75, 1.0]]
+    """
     false, true = (np.append(0, np.cumsum(shares(histogram)[::-1])) for histogram in (off, on))
     return false, true
 
 
 def conditional_entropy(joint: ArrayLike) -> float:
     """The doubt left about the class once the cell is known, from a (classes, cells) histogram.
+
+    Parameters
+    ----------
+    joint : array_like
+        The weight of each class in each cell.
+
+    Returns
+    -------
+    float
+        The conditional entropy, in nats.
 
     Examples
     --------

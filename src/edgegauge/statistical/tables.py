@@ -1,4 +1,4 @@
-"""Tables of decision cuts: the one form that both learned detectors take.
+"""Tables of decision cuts: the form of the paper's detector and of boosted models.
 
 Each cut asks whether one cue exceeds one threshold, and the answers, as bits, pick a table's cell.
 Cues are float32 arrays of shape (cues, points).
@@ -58,7 +58,11 @@ def sigmoid(log_odds: Array) -> Array:
 
 @kernel
 def _add_tables(cues: Array, cut_cues: Array, thresholds: Array, values: Array, cells: Array, totals: Array) -> None:
-    """A block of points stays in cache while every table visits it."""
+    """A block of points stays in cache while every table visits it.
+
+    `cells` is scratch for one block: after each pass it holds the answers to the table's cuts so far, first cut
+    highest. `totals` starts at zero, and gains one value from each table.
+    """
     for start in range(0, len(totals), _BLOCK):
         block = totals[start : start + _BLOCK]
         for table in range(len(values)):

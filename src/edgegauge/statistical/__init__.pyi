@@ -1,0 +1,16 @@
+from .evidence import Evidence as Evidence
+from .evidence import Information as Information
+from .filters import decimated as decimated
+from .filters import decimated_truth as decimated_truth
+from .filters import responses as responses
+from .histograms import adaptive_boundaries as adaptive_boundaries
+from .histograms import fit_cuts as fit_cuts
+from .histograms import fit_grid as fit_grid
+from .histograms import fit_rule as fit_rule
+from .histograms import histogram as histogram
+from .information import chernoff as chernoff
+from .information import conditional_entropy as conditional_entropy
+from .information import log_likelihood_ratio as log_likelihood_ratio
+from .information import roc as roc
+from .sampling import ResponseModel as ResponseModel
+from .sampling import markov_contour as markov_contour

@@ -23,30 +23,65 @@ _MOST_CUTS = 20
 
 @dataclass(frozen=True)
 class Information:
-    """Held-out Chernoff information, with its 95% interval over images."""
+    """Held-out Chernoff information, with its 95% interval over images.
+
+    Attributes
+    ----------
+    chernoff : float
+        In nats: 0 for a cue that says nothing.
+    interval : (float, float)
+        Its 95% bootstrap interval.
+    resampled : array
+        The same on each resample; all figures of one data set share their resamples.
+    levels : array
+        (2, levels): held-out weight on and off edges, by rising evidence.
+    """
 
     chernoff: float
     interval: tuple[float, float]
-    #: The same on each resample; all figures of one data set share their resamples.
     resampled: Array = detail()
-    #: (2, levels): held-out weight on and off edges, by rising evidence.
     levels: Array = detail()
 
     def roc(self) -> tuple[Array, Array]:
         """The held-out false and true positive rates."""
         return roc(*self.levels)
 
+    @property
+    def edge_share(self) -> float:
+        """The share of the held-out pixels that count as on an edge."""
+        return float(self.levels[0].sum() / self.levels.sum())
+
 
 @dataclass(frozen=True)
 class Evidence:
-    """Sampled pixels: their cues, how far they count as on and as off an edge, and the images they came from."""
+    """Sampled pixels: their cues, how far they count as on and as off an edge, and the images they came from.
 
-    #: (axes, rows) quantile levels, and the (axes, LEVELS - 1) cue values between the levels.
+    Make one with `Evidence.of`.
+
+    Attributes
+    ----------
+    bins : array
+        (axes, rows): each value's level among 64 quantiles.
+    edges : array
+        (axes, 63): the cue values between the levels.
+    weights : array
+        (rows, classes), with on before off.
+    images : array
+        Each row's image, numbered from 0.
+    folds : array
+        Each row's fold, which is -1 if it is only ever fitted on.
+
+    Examples
+    --------
+    >>> on = np.arange(4000) % 3 == 0
+    >>> values = np.random.default_rng(0).normal(2 * on)
+    >>> round(Evidence.of(values, on, np.arange(4000) // 1000).information().chernoff, 1)
+    0.5
+    """
+
     bins: Array
     edges: Array
-    #: (rows, classes), with on before off.
     weights: Array
-    #: Each row's image, numbered from 0; and each row's fold, which is -1 if it is only ever fitted on.
     images: Array
     folds: Array
 
@@ -54,9 +89,25 @@ class Evidence:
     def of(
         cls, values: ArrayLike, on: ArrayLike, images: ArrayLike, pixels: Array | float = 1.0, tested: int = 0
     ) -> "Evidence":
-        """From (axes, rows) values, each row's share of being an edge, its image, and the pixels it stands for.
+        """From cue values at labelled pixels.
 
-        Figures are cross-validated; or, with `tested`, measured on that many first images and fitted on the rest.
+        Parameters
+        ----------
+        values : array_like
+            (axes, rows).
+        on : array_like
+            Each row's share of being an edge, from 0 to 1.
+        images : array_like
+            Each row's image.
+        pixels : array or float
+            How many pixels each row stands for.
+        tested : int
+            Measure on this many first images, and fit on the rest. With 0, figures are cross-validated.
+
+        Returns
+        -------
+        Evidence
+            The values as quantile levels, with each image in a fold.
         """
         cues, share = np.atleast_2d(np.asarray(values, np.float32)), np.asarray(on, np.float32)
         numbers = np.unique(np.asarray(images), return_inverse=True)[1].astype(np.uint32)
@@ -110,6 +161,9 @@ class Evidence:
 
         By default the cells are the full joint histogram of up to four axes, and eleven cuts of more.
         """
+        if partitions is None and len(self.bins) == 1:
+            merged = self._merged()
+            return merged.information(merged.fitted_without_each_fold(fit_grid))
         if partitions is None:
             few = len(self.bins) <= _MOST_AXES_IN_FULL
             partitions = self.fitted_without_each_fold(fit_grid if few else partial(fit_cuts, count=_CUTS_ABOVE_THAT))
@@ -134,6 +188,16 @@ class Evidence:
         resampled = bootstrap(of_resamples, count)
         return Information(float(of_resamples(np.ones((1, count)))[0]), interval(resampled), resampled, levels)
 
+    def _merged(self) -> "Evidence":
+        """With one axis, the rows of one image and level are alike. As single rows they are far quicker to judge."""
+        count = int(self.images.max()) + 1
+        weights = histogram(self.images * np.uint32(LEVELS) + self.bins[0], count * LEVELS, self.weights).T
+        fold_of = np.zeros(count, np.int8)
+        fold_of[self.images] = self.folds
+        images, levels = np.divmod(kept := np.flatnonzero(weights.any(axis=1)), LEVELS)
+        bins = levels.astype(np.uint8)[None]
+        return Evidence(bins, self.edges, weights[kept].astype(np.float32), images.astype(np.uint32), fold_of[images])
+
     def rule_information(self, every: bool) -> Information:
         """The held-out information in the one bit of an AND (`every`) or an OR rule."""
         return self.information(self.fitted_without_each_fold(partial(fit_rule, every=every)))
@@ -146,9 +210,14 @@ class Evidence:
             for count in range(1, max(*map(len, fitted), 1) + 1)
         ]
 
+    def first_cuts(self, count: int) -> Cuts:
+        """The first greedy cuts, on all the images but those that are kept for a test."""
+        fitted = slice(None) if self.folds.min() == 0 else self.folds < 0
+        return fit_cuts(self.bins[:, fitted], self.weights[fitted], count)
+
     def cuts(self, most: int = _MOST_CUTS) -> Cuts:
-        """Greedy cuts on all the images, as many as cross-validation finds worth having."""
-        return fit_cuts(self.bins, self.weights, cuts_worth_having(self.information_by_cuts(most)))
+        """Greedy cuts, as many as cross-validation finds worth having."""
+        return self.first_cuts(cuts_worth_having(self.information_by_cuts(most)))
 
 
 def cuts_worth_having(by_cuts: Sequence[Information]) -> int:

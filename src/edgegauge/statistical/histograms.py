@@ -10,17 +10,39 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgegauge.core.arrays import Array
+from edgegauge.core.errors import InputError
 from edgegauge.core.kernel import kernel, unsigned
-from edgegauge.statistical.information import chernoff, chernoff_exponent, overlap, shares
+from edgegauge.statistical.information import chernoff_exponent, overlap, shares
 
 LEVELS = 64
 BINS_PER_AXIS = 6
+_EXPONENTS = np.linspace(0.005, 0.995, 100)[:, None]
 #: An axis, and the last quantile level below the cut.
 Cut = tuple[int, int]
 
 
 def histogram(cells: Array, size: int, weights: Array) -> Array:
-    """The (classes, size) sums of the weights in each cell."""
+    """The (classes, size) sums of the weights in each cell.
+
+    Parameters
+    ----------
+    cells : array of int
+        Each row's cell.
+    size : int
+        The number of cells.
+    weights : array
+        (rows, classes).
+
+    Returns
+    -------
+    array
+        (classes, size).
+
+    Examples
+    --------
+    >>> histogram(np.array([0, 1, 1]), 2, np.ones((3, 1), np.float32)).tolist()
+    [[1.0, 2.0]]
+    """
     if len(cells) and not 0 <= cells.min() <= cells.max() < size:
         raise ValueError("a cell lies outside the histogram")
     sums = np.zeros((size, weights.shape[1]))
@@ -30,6 +52,10 @@ def histogram(cells: Array, size: int, weights: Array) -> Array:
 
 @kernel
 def _accumulate(cells: Array, weights: Array, sums: Array) -> None:
+    """After each row, `sums` (size, classes), which starts at zero, holds the weights so far by cell.
+
+    The caller has checked that every cell is below `size`.
+    """
     for row in range(len(cells)):
         cell = sums[unsigned(cells[row])]
         for kind in range(len(cell)):
@@ -40,6 +66,23 @@ def adaptive_boundaries(on: Array, off: Array, bins: int = BINS_PER_AXIS) -> lis
     """The last level of each bin but the top one, in the partition of two histograms that keeps most information.
 
     Dynamic programming finds the best partition for a fixed exponent, and the exponent is then found again.
+
+    Parameters
+    ----------
+    on, off : array_like
+        The weight in each cell, on edges and off them. Neither need sum to 1.
+    bins : int
+        The most bins to make.
+
+    Returns
+    -------
+    list of int
+        Ascending levels; fewer where few are occupied.
+
+    Examples
+    --------
+    >>> adaptive_boundaries(np.array([1, 1, 9]), np.array([5, 5, 1]), bins=2)
+    [1]
     """
     on, off = shares(on), shares(off)
     below_on, below_off = (np.append(0, np.cumsum(part)) for part in (on, off))
@@ -118,23 +161,67 @@ Partition = Grid | Cuts | Rule
 
 
 def fit_grid(bins: Array, weights: Array) -> Grid:
-    """Adaptive bins on each axis, chosen to tell the last class from the others."""
+    """Adaptive bins on each axis, chosen to tell the last class from the others.
+
+    Parameters
+    ----------
+    bins : array
+        (axes, rows) quantile levels, such as `Evidence.bins`.
+    weights : array
+        (rows, classes), such as `Evidence.weights`.
+
+    Returns
+    -------
+    Grid
+        Its `cells(bins)` gives each row's cell, of `size` in all.
+
+    Examples
+    --------
+    >>> bins, weights = np.array([[0, 9], [5, 5]], np.uint8), np.array([[0, 1], [1, 0]], np.float32)
+    >>> fit_grid(bins, weights).cells(bins).tolist()
+    [0, 1]
+    """
     totals = (histogram(levels, LEVELS, weights) for levels in bins)
     return Grid([adaptive_boundaries(counts[:-1].sum(axis=0), counts[-1]) for counts in totals])
 
 
 def fit_cuts(bins: Array, weights: Array, count: int) -> Cuts:
-    """Greedily, up to `count` of the adaptive bins' boundaries that most raise the joint Chernoff information."""
+    """Greedily, up to `count` of the adaptive bins' boundaries that most raise the joint Chernoff information.
+
+    Parameters
+    ----------
+    bins : array
+        (axes, rows) quantile levels, such as `Evidence.bins`.
+    weights : array
+        (rows, classes), such as `Evidence.weights`.
+    count : int
+        The most cuts to make.
+
+    Returns
+    -------
+    Cuts
+        Its `cuts` are pairs of an axis and a level, in the order chosen.
+
+    Examples
+    --------
+    >>> bins, weights = np.array([[0, 9], [5, 5]], np.uint8), np.array([[0, 1], [1, 0]], np.float32)
+    >>> fit_cuts(bins, weights, 1).cuts
+    [(0, 0)]
+    """
     grid = fit_grid(bins, weights)
-    coarse = [Grid([boundaries]).cells(levels[None]) for levels, boundaries in zip(bins, grid.boundaries)]
-    weights = (weights / weights.sum(axis=0, dtype=float)).astype(np.float32)
+    coarse = np.empty(bins.shape[::-1], np.uint8)
+    for axis, boundaries in enumerate(grid.boundaries):
+        coarse[:, axis] = np.searchsorted(boundaries, np.arange(256)).astype(np.uint8)[bins[axis]]
+    if weights.shape != (bins.shape[1], 2):
+        raise InputError("cuts need a weight on edges and one off them for each row")
+    weights = (weights / np.maximum(weights.sum(axis=0, dtype=float), 1e-300)).astype(np.float32)
     cells, occupied, exponent = np.zeros(bins.shape[1], np.uint32), 1, 0.5
     cuts: list[Cut] = []
     while len(cuts) < count:
-        options = []
+        options, by_axis = [], np.zeros((occupied, len(bins), BINS_PER_AXIS, 2))
+        _accumulate_by_axis(cells, coarse, weights, by_axis)
         for axis, boundaries in enumerate(grid.boundaries):
-            counts = histogram(cells * BINS_PER_AXIS + coarse[axis], occupied * BINS_PER_AXIS, weights)
-            below = counts.reshape(2, occupied, BINS_PER_AXIS).cumsum(axis=2)
+            below = by_axis[:, axis].transpose(2, 0, 1).cumsum(axis=2)
             sides = np.concatenate([below, np.maximum(below[..., -1:] - below, 0)], axis=1).astype(np.float32)
             totals = overlap(sides[0], sides[1], exponent).sum(axis=0, dtype=float)
             options += [
@@ -153,8 +240,44 @@ def fit_cuts(bins: Array, weights: Array, count: int) -> Cuts:
     return Cuts(cuts)
 
 
+@kernel
+def _accumulate_by_axis(cells: Array, coarse: Array, weights: Array, sums: Array) -> None:
+    """The histograms of cell against each axis's bin, in one pass, whose additions do not wait for each other.
+
+    `coarse` is (rows, axes). After each row, `sums` (cells, axes, bins, 2), which starts at zero, holds the weights
+    on and off edges so far.
+    """
+    for row in range(len(cells)):
+        cell, on, off = unsigned(cells[row]), weights[row, 0], weights[row, 1]
+        for axis in range(coarse.shape[1]):
+            own = unsigned(coarse[row, axis])
+            sums[cell, axis, own, 0] += on
+            sums[cell, axis, own, 1] += off
+
+
 def fit_rule(bins: Array, weights: Array, every: bool) -> Rule:
-    """The thresholds of an AND (`every`) or OR rule, by coordinate ascent on the information in its one bit."""
+    """The thresholds of an AND (`every`) or OR rule, by coordinate ascent on the information in its one bit.
+
+    Parameters
+    ----------
+    bins : array
+        (axes, rows) quantile levels, such as `Evidence.bins`.
+    weights : array
+        (rows, classes), such as `Evidence.weights`.
+    every : bool
+        True for AND, False for OR.
+
+    Returns
+    -------
+    Rule
+        Its `cells(bins)` is 1 where it finds an edge.
+
+    Examples
+    --------
+    >>> bins, weights = np.array([[0, 9], [5, 5]], np.uint8), np.array([[0, 1], [1, 0]], np.float32)
+    >>> fit_rule(bins[:1], weights, every=True).cells(bins[:1]).tolist()
+    [0, 1]
+    """
     totals = weights.sum(axis=0, dtype=float)
     boundaries = [LEVELS // 4 if every else LEVELS * 7 // 8] * len(bins)
     for _ in range(3):
@@ -166,6 +289,7 @@ def fit_rule(bins: Array, weights: Array, every: bool) -> Rule:
             fired = (counts.sum(axis=1) if every else totals)[:, None] - np.column_stack(
                 [[0, 0], counts.cumsum(axis=1)]
             )
-            bits = np.clip([fired, totals[:, None] - fired], 0, None)
-            boundaries[axis] = int(np.argmax([chernoff(*bits[..., level].T) for level in range(LEVELS + 1)])) - 1
+            on, off = np.clip(fired / np.maximum(totals[:, None], 1e-300), 0, 1)
+            overlaps = overlap(on, off, _EXPONENTS) + overlap(1 - on, 1 - off, _EXPONENTS)
+            boundaries[axis] = int(overlaps.min(axis=0).argmin()) - 1
     return Rule(boundaries, every)

@@ -1,3 +1,7 @@
+import re
+import subprocess
+import sys
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -7,7 +11,11 @@ from scipy import ndimage, stats
 
 import edgegauge as eg
 from edgegauge import statistical
-from edgegauge.statistical.histograms import Cuts
+from edgegauge.datasets.dataset import Dataset
+from edgegauge.statistical.cue_information import where
+from edgegauge.statistical.cue_sample import sample_cues
+from edgegauge.statistical.filters import axes_of
+from edgegauge.statistical.histograms import Cuts, _accumulate_by_axis
 from tests.helpers import randoms, save, smooth_noise
 
 SCENES = [eg.scene("clutter", size=96, blur=1, snr=2.5, seed=seed) for seed in range(5)]
@@ -53,6 +61,26 @@ def test_histograms_equal_bincount(random):
     assert statistical.histogram(cells, 9, weights) == pytest.approx(
         np.array([np.bincount(cells, column, 9) for column in weights.T])
     )
+
+
+@given(randoms)
+def test_histograms_by_axis_equal_add_at(random):
+    cells, coarse = random.integers(5, size=90, dtype=np.uint32), random.integers(6, size=(90, 3), dtype=np.uint8)
+    weights, (found, expected) = random.random((90, 2), np.float32), np.zeros((2, 5, 3, 6, 2))
+    _accumulate_by_axis(cells, coarse, weights, found)
+    np.add.at(expected, (cells[:, None], np.arange(3), coarse), weights[:, None])
+    assert found == pytest.approx(expected)
+
+
+def test_one_part_loads_without_the_others():
+    code = "import sys, edgegauge.statistical.tables; print([m for m in sys.modules if 'statistical.' in m])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "['edgegauge.statistical.tables']\n"
+
+
+def test_merging_the_rows_of_one_axis_changes_no_figure():
+    sample = evidence([1])
+    merged, by_row = sample.information(), sample.information(sample.fitted_without_each_fold(statistical.fit_grid))
+    assert (merged.chernoff, *merged.interval) == pytest.approx((by_row.chernoff, *by_row.interval), abs=1e-5)
 
 
 def test_adaptive_bins_are_the_best_partition():
@@ -152,6 +180,60 @@ def test_a_study_of_five_grey_images(study):
     )
 
 
+def test_the_table_of_cuts_gives_thresholds_that_have_its_information():
+    cuts = eg.cues(IMAGES, TRUTHS, test=(IMAGES, TRUTHS)).cut_positions
+    assert [cut.number for cut in cuts] == list(range(1, 9))
+    passed = [[statistical.responses(image, scales=[cut.scale])[0] > cut.threshold for image in IMAGES] for cut in cuts]
+    for count in (1, 3):
+        cells, on = np.tensordot(2 ** np.arange(count), passed[:count], 1), np.array(TRUTHS)
+        found = statistical.chernoff(*(np.bincount(cells[side], minlength=2**count) for side in (on, ~on)))
+        assert cuts[count - 1].chernoff == pytest.approx(found, rel=0.02)
+
+
+def test_localization_after_each_decimation(study):
+    assert {(row.factor, row.scale) for row in study.decimation} == {(k, s) for k in (2, 4, 8, 16) for s in (1, 2, 4)}
+    at_4 = {cue.decimation: cue for cue in where(study.decimated_localization, effective_scale=4, within_px=4)}
+    assert list(at_4) == [1, 2, 4]
+    assert at_4[1].chernoff == pytest.approx(study.gradient("grey", [4], 4).chernoff)
+    assert at_4[1].chernoff != at_4[2].chernoff == pytest.approx(at_4[1].chernoff, rel=0.15)
+    coarse = {cue.within_px: cue.chernoff for cue in where(study.decimated_localization, decimation=4, scales=(1,))}
+    assert coarse[4] > coarse[0]
+    false, true = study.gradient("grey", (1, 2, 4), 2).roc()
+    assert np.trapezoid(true, false) > 0.85
+
+
+def test_the_advice_names_detectors_that_run(study):
+    assert study.advised.chernoff >= study.cues[0].chernoff - 0.005
+    for name, expected in (("gradient", "canny"), ("n1", "nitzberg"), ("laplacian", "ridge-dark")):
+        led = replace(study, cues=tuple(where(study.cues, filter=name) + where(study.cues, filter="laplacian")))
+        assert led.detectors[0].startswith(f"{expected}:sigma=")
+        assert all(name in led.advice and name in led.command for name in led.detectors)
+        assert eg.detect(IMAGES[0], led.detectors[0]).any()
+    assert len(repr(study).splitlines()) == 2
+    assert study != led
+    assert study == replace(study, decimation=tuple(replace(row, speed_up=0) for row in study.decimation))
+
+
+def test_ignored_pixels_and_the_width_of_strokes_change_nothing():
+    """Each image gets a second half whose strong edges nobody drew, far from the first."""
+    axes, hidden = axes_of("gradient", "grey", [1]), np.arange(224) >= 96
+
+    def information(images, truths, **reading):
+        return sample_cues(Dataset.of_images(images, truths, **reading), axes, 0).about(axes).information().chernoff
+
+    images = [np.hstack([np.pad(image, ((0, 0), (0, 32)), "reflect"), image]) for image in IMAGES]
+    truths, plain = [np.pad(truth, ((0, 0), (0, 128))) for truth in TRUTHS], information(IMAGES, TRUTHS)
+    assert information(images, truths, ignore=[np.tile(hidden, (96, 1))] * 5) == pytest.approx(plain, abs=1e-3)
+    assert information(images, truths) < plain - 0.03
+    assert information(IMAGES, [ndimage.binary_dilation(truth) for truth in TRUTHS]) == pytest.approx(plain, rel=0.1)
+
+
+def test_masks_that_could_belong_to_either_set_are_refused():
+    masks = [np.eye(96, dtype=bool)] * 2
+    with pytest.raises(eg.InputError, match="share names"):
+        eg.cues(IMAGES[:2], TRUTHS[:2], test=(IMAGES[2:4], TRUTHS[2:4]), ignore=masks)
+
+
 def test_the_specified_figures_on_bsds500(data):
     """A separate prototype's values, fitted on train and measured on val: scales 0, 1, 2, 4, 8, 16 and {1, 2, 4}."""
     expected = {
@@ -206,5 +288,12 @@ def test_the_command(cli, tmp_path):
         save(tmp_path / f"truth/{number}.png", made.truth)
     rows = cli("cues", "images", "truth", "--out", "out", "--json").json["cues"]
     assert len({(row["filter"], row["bands"], tuple(row["scales"])) for row in rows}) == len(rows) == 96
-    assert "Advice" in (tmp_path / "out/report.html").read_text()
+    page = (tmp_path / "out/report.html").read_text()
+    assert page.index("Advice") < page.index("<h2>")
+    assert page.count("<h2>") == len(re.findall(r"</h2>\s*<p>", page))
+    assert page.count('class="heat-scale"') == 4
+    charts = re.findall(r'aria-label="([^"]*)"', page)
+    assert len(charts) == 22
+    assert all(re.fullmatch(r".+\. .+ against: .+", label) for label in charts)
+    assert len((tmp_path / "out/cuts.csv").read_text().splitlines()) == 1 + 3 * 8
     assert "at least two images" in cli("cues", "images/0.png", "truth", status=2).err

@@ -2,16 +2,14 @@ from pathlib import Path
 from typing import Annotated
 
 import edgegauge
-from edgegauge.cli.options import Run, Several, TruthOptions
+from edgegauge.cli.options import Overwrite, Run, Several, Trust, TruthOptions
 from edgegauge.cli.terminal import say, say_table, tell
-from edgegauge.core.formatting import fixed, span
-
-_ROWS_SHOWN = 15
+from edgegauge.core.formatting import fixed
 
 
 def cues(
-    images: Path,
-    truth: Path,
+    images: Path | None = None,
+    truth: Path | None = None,
     /,
     *,
     out: Path = Path("edgegauge-cues"),
@@ -19,6 +17,8 @@ def cues(
     cue: list[str] | None = None,
     scale: Annotated[tuple[float, ...], Several] = (),
     seed: int = 0,
+    trust: Trust = False,
+    overwrite: Overwrite = False,
     reading: TruthOptions = TruthOptions(),
     run: Run = Run(),
 ) -> None:
@@ -41,24 +41,30 @@ def cues(
     seed
         Another seed samples other pixels.
     """
-    from edgegauge.io.outputs import check_out_folder
+    from edgegauge.report.folder import check_report
 
-    check_out_folder(out, [images, truth, *(test or ())])
+    check_report(out, "cues", [images, truth, *(test or ())], overwrite)
     with run.working() as executor:
         study = edgegauge.cues(
-            images, truth, test=test, own=cue or (), scales=scale, seed=seed, executor=executor, **vars(reading)
+            images,
+            truth,
+            test=test,
+            own=cue or (),
+            scales=scale,
+            seed=seed,
+            trust=trust,
+            executor=executor,
+            **vars(reading),
         )
-        tell(f"Report: {edgegauge.write_report(study, out)}")
+        tell(f"Report: {edgegauge.write_report(study, out, overwrite=overwrite)}")
     run.show(study, lambda: _describe(study))
 
 
 def _describe(study: "edgegauge.CueStudy") -> None:
-    shown = (*study.cues[:_ROWS_SHOWN], *study.own_cues)
-    say_table(
-        ["cue", "Chernoff", "95% interval"], ([cue.name, fixed(cue.chernoff), span(cue.interval)] for cue in shown)
-    )
+    say(study.advice, *([] if study.command is None else ["To find its threshold:", f"  {study.command}"]), "")
+    header, rows = study.summary_table()
+    say_table(header, ([fixed(cell) if isinstance(cell, float) else str(cell) for cell in row] for row in rows))
     say("")
     say_table(
         ["result", "claim", "verdict"], ([entry.result, entry.claim, entry.verdict] for entry in study.verdicts), 3
     )
-    say("", study.advice)

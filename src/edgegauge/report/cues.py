@@ -1,165 +1,114 @@
-"""The report of `cues`: the paper's figures, drawn for the user's images."""
+"""The report of `cues`."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+from markupsafe import Markup
 from matplotlib import colormaps
-from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.files import write_whole
-from edgegauge.report.charts import COLOURS, chart, embedded
-from edgegauge.report.page import picture_address, render
-from edgegauge.report.tables import write_tables
-from edgegauge.statistical.cue_study import CueStudy, Finding, where
-from edgegauge.statistical.filters import FILTERS, decimated_truth
-from edgegauge.statistical.labels import WIDTHS
+from edgegauge.core.overlay import eight_bits
+from edgegauge.report import cue_charts
+from edgegauge.report.charts import PANEL, chart, inline
+from edgegauge.report.page import Files, picture_address, render
+from edgegauge.report.tables import table_files
+from edgegauge.statistical.cue_study import CueStudy
+from edgegauge.statistical.filters import decimated_truth
 from edgegauge.statistical.sampling import markov_contour
 
-_INFORMATION = "Chernoff information"
 _SAMPLE_SHAPE = (120, 180)
+_LEGEND_INCHES = 0.4
+_HEAT = colormaps["magma"]
 
 
-def write_cues(study: CueStudy, out: Path) -> Path:
-    """Write `report.html` and the ranked table."""
-    rows: list[list[Any]] = [[cue.name, cue.chernoff, *cue.interval] for cue in (*study.cues, *study.own_cues)]
-    write_tables(out, ["Cue", "Chernoff", "Low", "High"], rows)
-    charts = {draw.__name__[1:]: draw(study) for draw in (_scales, _combining, _localization, _decimation)}
-    return write_whole(out / "report.html", render("cues.html", study=study, charts=charts, **_pictures(study)))
+class _Picture(NamedTuple):
+    caption: str
+    source: str
+    #: For a heat map, the values at the two ends of its scale.
+    ends: tuple[float, float] | None = None
 
 
-def _line(axes: Axes, positions: Sequence[Any], findings: Sequence[Any], label: str, **style: Any) -> None:
-    (line,) = axes.plot(positions, [finding.chernoff for finding in findings], ".-", label=label, **style)
-    low, high = zip(*(finding.interval for finding in findings))
-    axes.fill_between(positions, low, high, color=line.get_color(), alpha=0.12, linewidth=0)
+def cues_files(study: CueStudy) -> Files:
+    """The page, the ranked table and the table of cuts."""
+    ranked: list[list[Any]] = [[cue.name, cue.chernoff, *cue.interval] for cue in (*study.cues, *study.own_cues)]
+    # A threshold is text here, because three decimals would round a small one to nothing.
+    cuts: list[list[Any]] = [
+        [cut.bands, str(cut.number), cut.band, f"{cut.scale:g}", f"{cut.threshold:.3g}", cut.chernoff]
+        for cut in study.cut_positions
+    ]
+    heat = ", ".join(to_hex(_HEAT(share)) for share in np.linspace(0, 1, 9))
+    return {
+        **table_files(["Cue", "Chernoff", "Low", "High"], ranked),
+        **table_files(["Bands", "Cut", "Band", "Scale", "Threshold", "Chernoff"], cuts, stem="cuts"),
+        "report.html": render("cues.html", study=study, charts=_charts(study), heat=heat, **_pictures(study)),
+    }
 
 
-def _ordered(findings: Sequence[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: (len(finding.scales), finding.scales, finding.within_px))
+def cues_figure(study: CueStudy) -> Figure:
+    """Each filter against scale, on the bands of the best cue."""
+    return _panel(cue_charts.draw_scales, study, study.cues[0].bands)
 
 
-def _scales_text(scales: Sequence[float]) -> str:
-    return ",".join(f"{scale:g}" for scale in scales)
+def _panel(draw: Callable[..., None], *arguments: Any) -> Figure:
+    with chart(PANEL[0], PANEL[1] + _LEGEND_INCHES) as figure:
+        draw(figure.subplots(), *arguments)
+        return figure
 
 
-def _scales(study: CueStudy) -> str:
-    with chart(11, 3.6) as figure:
-        panels = figure.subplots(1, len(study.bands), sharey=True, squeeze=False)[0]
-        for axes, bands in zip(panels, study.bands):
-            for name, colour in zip(FILTERS, COLOURS):
-                findings = _ordered(where(study.cues, filter=name, bands=bands))
-                for part, label in ((findings[:-2], name), (findings[-2:], "_joint")):
-                    _line(axes, [_scales_text(finding.scales) for finding in part], part, label, color=colour)
-            axes.set(title=bands.capitalize(), xlabel="Scale, then several together")
-        panels[0].set(ylabel=_INFORMATION, ylim=0)
-        panels[-1].legend(loc="upper left", bbox_to_anchor=(1, 1))
-        return embedded(figure)
+def _charts(study: CueStudy) -> dict[str, list[tuple[Markup, str]]]:
+    """For each section, its drawings and what they show."""
+
+    def drawn(draw: Callable[..., None], *arguments: Any) -> tuple[Markup, str]:
+        axes = _panel(draw, study, *arguments).axes[0]
+        return inline(axes.figure), f"{axes.get_title('left')}. {axes.get_ylabel()} against: {axes.get_xlabel()}"  # type: ignore[arg-type]
+
+    return {
+        "scales": [drawn(cue_charts.draw_scales, bands) for bands in study.bands],
+        "combining": [drawn(draw) for draw in (cue_charts.draw_cuts, cue_charts.draw_rules, cue_charts.draw_roc)],
+        "localization": [
+            drawn(draw, bands)
+            for draw in (cue_charts.draw_localization, cue_charts.draw_localization_roc)
+            for bands in study.bands
+        ],
+        "classes": [drawn(cue_charts.draw_classes, figure) for figure in ("conditional_entropy", "balanced_accuracy")],
+        "decimation": [drawn(cue_charts.draw_decimation)],
+        "overlays": [drawn(cue_charts.draw_one_effective_scale, k) for k in cue_charts.effective_scales(study)[1:]],
+        "pyramid": [drawn(cue_charts.draw_pyramid)],
+    }
 
 
-def _combining(study: CueStudy) -> str:
-    with chart(11, 3.6) as figure:
-        cuts, rules, rates = figure.subplots(1, 3)
-        for bands, colour in zip(study.bands, COLOURS):
-            curve = where(study.cuts, bands=bands)
-            _line(cuts, [finding.cuts for finding in curve], curve, bands)
-            joint = study.gradient(bands, (1, 2, 4))
-            rates.plot(*joint.roc(), label=f"{bands}, scales 1,2,4")
-            for finding in (
-                [*where(study.rules, bands=bands), *curve[:8][-1:]] if where(study.rules, bands=bands) else ()
-            ):
-                rule = f"{finding.cuts} cuts" if finding.cuts else finding.rule.upper()
-                label = f"{bands.replace('chrominance', 'chroma')}\n{rule}"
-                rules.bar(label, finding.chernoff, color=colour, alpha=0.9 if finding.cuts else 0.5)
-                rules.plot([label] * 2, finding.interval, color="#1d2530", linewidth=1)
-        rates.plot(*study.gradient("grey", (1,)).roc(), "--", color=COLOURS[0], linewidth=1, label="grey, scale 1")
-        cuts.set(title="Decision cuts", xlabel="Cuts", ylabel=_INFORMATION, ylim=0, xticks=(1, 4, 8, 12, 16, 20))
-        rules.tick_params("x", labelsize=7.5)
-        rules.set(title="AND and OR", ylim=cuts.get_ylim())
-        rates.set(title="ROC of the gradient", xlabel="False positive rate", ylabel="True positive rate")
-        cuts.legend(loc="lower right")
-        rates.legend(loc="lower right")
-        return embedded(figure)
+def _heat_map(caption: str, values: Array, top: float) -> _Picture:
+    return _Picture(caption, picture_address(_HEAT(values / max(top, 1e-12), bytes=True)[..., :3]), (0, float(top)))
 
 
-def _localization(study: CueStudy) -> str:
-    with chart(11, 6.6) as figure:
-        upper, lower = figure.subfigures(2, 1, squeeze=False, height_ratios=(1.25, 1))[:, 0]
-        panels = upper.subplots(1, len(study.bands), sharey=True, squeeze=False)[0]
-        for axes, bands in zip(panels, study.bands):
-            for scales in [*((scale,) for scale in study.settings["scales"]), (1, 2, 4)]:
-                findings = _ordered(where(study.localization, bands=bands, scales=scales))
-                _line(
-                    axes,
-                    list(map(str, WIDTHS)),
-                    findings,
-                    _scales_text(scales),
-                    **({"color": "#1d2530"} if len(scales) > 1 else {}),
-                )
-            axes.set(title=bands.capitalize(), xlabel="Within w pixels of an edge")
-        panels[0].set(ylabel=_INFORMATION, ylim=0)
-        panels[-1].legend(title="Scales", loc="upper left", bbox_to_anchor=(1, 1))
-        entropy, accuracy = lower.subplots(1, 2)
-        for bands, colour in zip(study.bands, COLOURS):
-            rows = [row for row in study.distance_classes if row.bands == bands]
-            labels = [_scales_text(row.scales) for row in rows]
-            for axes, name in ((entropy, "conditional_entropy"), (accuracy, "balanced_accuracy")):
-                axes.plot(labels, [getattr(row, name) for row in rows], ".-", color=colour, label=bands)
-                axes.fill_between(
-                    labels,
-                    *zip(*(getattr(row, f"{name}_interval") for row in rows)),
-                    color=colour,
-                    alpha=0.1,
-                    linewidth=0,
-                )
-        entropy.axhline(
-            study.distance_classes[0].prior_entropy, color="#1d2530", linestyle="--", linewidth=1, label="prior"
-        )
-        accuracy.axhline(0.2, color="#1d2530", linestyle="--", linewidth=1, label="chance")
-        for axes, title in (
-            (entropy, "Five classes: conditional entropy"),
-            (accuracy, "Five classes: balanced accuracy"),
-        ):
-            axes.set(title=title, xlabel="Scales")
-        accuracy.legend([*accuracy.lines], [*study.bands, "guessing"], loc="upper left", bbox_to_anchor=(1, 1))
-        return embedded(figure)
+def _mask(caption: str, marked: Array) -> _Picture:
+    return _Picture(caption, picture_address(marked * np.uint8(255)))
 
 
-def _decimation(study: CueStudy) -> str:
-    with chart(5.4, 3.6) as figure:
-        axes = figure.subplots()
-        for factor, colour in zip((2, 4, 8), COLOURS):
-            rows = [row for row in study.decimation if row.factor == factor]
-            positions = [np.log2(row.effective_scale) for row in rows]
-            _line(axes, positions, [row.decimated for row in rows], f"decimated by {factor}", color=colour)
-            axes.plot(positions, [row.full_size.chernoff for row in rows], "x--", color=colour, linewidth=1)
-        axes.set_xticks((1, 2, 3, 4), ("2", "4", "8", "16"))
-        axes.set(xlabel="Effective scale (dashed: filtered at full size)", ylabel=_INFORMATION, ylim=0)
-        axes.legend(loc="lower left")
-        return embedded(figure)
-
-
-def _shaded(values: Array, top: float) -> str:
-    return picture_address(colormaps["magma"](values / max(top, 1e-12), bytes=True)[..., :3])
-
-
-def _pictures(study: CueStudy) -> dict[str, Any]:
+def _pictures(study: CueStudy) -> dict[str, list[_Picture]]:
     image, truth = study.example
     posterior, model = study.distance_model(image), study.response_model
     contour = max((markov_contour(_SAMPLE_SHAPE, seed=seed) for seed in range(8)), key=lambda drawn: drawn.sum())
     return {
-        "posteriors": {
-            "The first image": picture_address((image.clip(0, 1) * 255).astype(np.uint8)),
-            "Chance of being on an edge": _shaded(posterior[..., 0], posterior[..., 0].max()),
-            "Chance of being within 4 px": _shaded(1 - posterior[..., 4], 1),
-        },
-        "truths": {
-            f"Truth, decimated by {k}": picture_address(decimated_truth(truth, k) * np.uint8(255)) for k in (2, 4, 8)
-        },
-        "samples": {
-            "A contour from the Markov prior": picture_address(contour * np.uint8(255)),
-            "Responses drawn for it": _shaded(model.sample(contour), model.ends[-1]),
-            "Responses drawn for the first image's truth": _shaded(model.sample(truth), model.ends[-1]),
-        },
+        "posteriors": [
+            _Picture("The first image", picture_address(eight_bits(image))),
+            _heat_map("Chance of being on an edge", posterior[..., 0], posterior[..., 0].max()),
+            _heat_map("Chance of being within 4 px of one", 1 - posterior[..., 4], 1),
+        ],
+        "truths": [_mask(f"Its truth, decimated by {k}", decimated_truth(truth, k)) for k in (2, 4, 8, 16)],
+        "samples": [
+            _mask("A random contour", contour),
+            _heat_map("Gradients drawn for it", model.sample(contour), model.ends[-1]),
+            _heat_map("Gradients drawn for the first image's truth", model.sample(truth), model.ends[-1]),
+        ],
     }
+
+
+def write_cues(study: CueStudy, out: Any) -> Any:
+    """Write `cues_files`."""
+    from edgegauge.core.files import write_whole
+
+    return [write_whole(out / name, content) for name, content in cues_files(study).items()][-1]

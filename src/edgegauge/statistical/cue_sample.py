@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
+from itertools import groupby, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from edgegauge.datasets.dataset import Dataset, Example
 from edgegauge.detectors.detector import Detector
 from edgegauge.statistical.evidence import Evidence
 from edgegauge.statistical.filters import Axis, Responses, decimated_truth
-from edgegauge.statistical.labels import label_sample
+from edgegauge.statistical.labels import ALL_WIDTHS, label_sample
 
 SCALES = (0, 1, 2, 4, 8, 16)
 
@@ -23,28 +23,33 @@ _MOST_IMAGES = 1000
 
 
 class _Sampled(NamedTuple):
-    values: Array
+    """One image's part of a `CueSample`."""
+
+    values: dict[Any, Array]
     pixels: Array
-    #: The shares of annotators within each of WIDTHS; then, for each decimation, with an edge in the block.
-    shares: Array
-    seconds: Array
+    shares: dict[int | Axis, Array]
+    speed_ups: dict[Axis, float]
     in_colour: bool
 
 
 @dataclass(frozen=True)
 class CueSample:
-    """Sampled pixels of a data set: the axes, the user's own cues, and each decimation and its full-size twin."""
+    """Sampled pixels of a data set, none of them ignored."""
 
     evidence: Evidence
+    #: The row of `evidence.bins` for each axis and each name of a user's cue. A decimated axis also has
+    #: (axis, "decimated") and (axis, "full size"): its own value and its full-size twin's, for the pixel's block.
     columns: dict[Any, int]
+    #: How many pixels each row stands for.
     pixels: Array
-    shares: Array
-    #: For each decimation, the time at full size and decimated.
-    seconds: Array
+    #: The share of annotators with an edge within each width; and, for each decimated axis, in the block.
+    shares: dict[int | Axis, Array]
+    #: How many times faster each decimated axis is than its twin.
+    speed_ups: dict[Axis, float]
     in_colour: bool
 
-    def about(self, axes: Iterable[Any], label: int = 0) -> Evidence:
-        """Some axes, with one row of `shares` as the label."""
+    def about(self, axes: Iterable[Any], label: int | Axis = 0) -> Evidence:
+        """Some axes, with one of `shares` as the label."""
         on = self.shares[label] * self.pixels
         return self.evidence.select([self.columns[axis] for axis in axes], np.column_stack([on, self.pixels - on]))
 
@@ -55,40 +60,70 @@ def sample_cues(
     seed: int,
     own: Sequence[Detector] = (),
     decimations: Sequence[Axis] = (),
-    tested: int = 0,
+    test: Dataset | None = None,
 ) -> CueSample:
-    """A fixed number of rows however many images there are, so that memory stays flat."""
-    chosen = np.sort(np.random.default_rng(seed).permutation(len(dataset))[:_MOST_IMAGES]).tolist()
-    task = partial(_sample_image, sorted(axes, key=lambda axis: axis[1:]), own, decimations, _ROWS // len(chosen), seed)
-    found = list(dataset.map(task, "Filtering", chosen))
-    values, pixels, shares = (np.concatenate([image[part] for image in found], axis=-1) for part in range(3))
+    """A fixed number of rows however many images there are, so that memory stays flat.
+
+    With a `test` set, figures are measured on that and fitted on `dataset`.
+    """
+    parts, random = [dataset] if test is None else [test, dataset], np.random.default_rng(seed)
+    chosen = [np.sort(random.permutation(len(part))[: _MOST_IMAGES // len(parts)]).tolist() for part in parts]
+    rows = _ROWS // sum(map(len, chosen))
+    task = partial(_sample_image, sorted(axes, key=lambda axis: axis[1:]), own, decimations, rows, seed)
+    found = [image for part, positions in zip(parts, chosen) for image in part.map(task, "Filtering", positions)]
+    columns, pixels = list(found[0].values), np.concatenate([image.pixels for image in found])
+    values = np.empty((len(columns), len(pixels)), np.float32)
+    for row, name in zip(values, columns):
+        np.concatenate([image.values.pop(name) for image in found], out=row)
+    shares = {label: np.concatenate([image.shares[label] for image in found]) for label in found[0].shares}
     images = np.repeat(np.arange(len(found)), [len(image.pixels) for image in found])
-    names = [*task.args[0], *(cue.name for cue in own), *product(decimations, ("full size", "decimated"))]
-    seconds, in_colour = np.median([image.seconds for image in found], axis=0), any(image.in_colour for image in found)
-    evidence = Evidence.of(values, shares[0], images, pixels, int(np.searchsorted(chosen, tested)))
-    return CueSample(evidence, {name: column for column, name in enumerate(names)}, pixels, shares, seconds, in_colour)
+    tested = 0 if test is None else sum(len(image.pixels) > 0 for image in found[: len(chosen[0])])
+    return CueSample(
+        Evidence.of(values, shares[0], images, pixels, tested),
+        {name: column for column, name in enumerate(columns)},
+        pixels,
+        shares,
+        {axis: float(np.median([image.speed_ups[axis] for image in found])) for axis in decimations},
+        any(image.in_colour for image in found),
+    )
 
 
 def _sample_image(
     axes: Sequence[Axis], own: Sequence[Detector], decimations: Sequence[Axis], rows: int, seed: int, example: Example
 ) -> _Sampled:
-    image, responses = example.image, Responses(example.image)
-    y, x, pixels, within = label_sample(example.truths, rows, np.random.default_rng([seed, example.position]))
-    values = [responses(axis)[y, x] if image.ndim == 3 or axis.band == "Y" else np.zeros(len(y)) for axis in axes]
-    values += [cue.run(image, example.label)[y, x] for cue in own]
-    shares, seconds = list(within), []
-    for axis in decimations:
-        factor, block = axis.decimation, (y // axis.decimation, x // axis.decimation)
-        times = [time.perf_counter()]
-        full_size = responses(axis._replace(scale=factor * axis.scale, decimation=1))
-        times.append(time.perf_counter())
-        small = responses(axis)
-        seconds.append(np.diff([*times, time.perf_counter()]))
-        values += [_at_block_centres(full_size, *block, factor), small[block]]
-        shares.append(np.mean([decimated_truth(truth, factor)[block] for truth in example.truths], axis=0))
-    return _Sampled(
-        np.array(values, np.float32), pixels, np.array(shares, np.float32), np.array(seconds), image.ndim == 3
-    )
+    image, responses, random = example.image, Responses(example.image), np.random.default_rng([seed, example.position])
+    y, x, pixels, within = label_sample(example.truths, example.ignored, rows, random)
+    values: dict[Any, Array] = {
+        axis: responses(axis)[y, x] if image.ndim == 3 or axis.band == "Y" else np.zeros(len(y), np.float32)
+        for axis in axes
+    }
+    values |= {cue.name: cue.run(image, example.label)[y, x] for cue in own}
+    sampled = _Sampled(values, pixels, dict(zip(ALL_WIDTHS, within)), {}, image.ndim == 3)
+    _add_decimations(sampled, Responses(image), decimations, example.truths, y, x)
+    return sampled
+
+
+def _add_decimations(
+    sampled: _Sampled, responses: Responses, axes: Sequence[Axis], truths: Sequence[Array], y: Array, x: Array
+) -> None:
+    factors = {axis.decimation for axis in axes}
+    shares = {k: np.mean([decimated_truth(truth, k) for truth in truths], axis=0, dtype=np.float32) for k in factors}
+    for twin, alike in groupby(sorted(axes, key=lambda axis: axis.at_full_size), lambda axis: axis.at_full_size):
+        full_size, full_size_seconds = _timed(responses, twin)
+        sampled.values[twin] = full_size[y, x]
+        for axis in alike:
+            block = (y // axis.decimation, x // axis.decimation)
+            small, seconds = _timed(responses, axis)
+            sampled.values[axis] = responses.stacked([axis])[0, y, x]
+            sampled.values[axis, "decimated"] = small[block]
+            sampled.values[axis, "full size"] = _at_block_centres(full_size, *block, axis.decimation)
+            sampled.shares[axis] = shares[axis.decimation][block]
+            sampled.speed_ups[axis] = full_size_seconds / seconds
+
+
+def _timed(responses: Responses, axis: Axis) -> tuple[Array, float]:
+    started = time.perf_counter()
+    return responses(axis), time.perf_counter() - started
 
 
 def _at_block_centres(values: Array, block_y: Array, block_x: Array, factor: int) -> Array:

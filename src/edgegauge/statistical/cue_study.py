@@ -1,283 +1,181 @@
-"""What a study of cues finds, and the verdicts on the paper's results that follow from it."""
+"""What a study of cues finds, and the advice that follows from it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from edgegauge.core.arrays import Array
-from edgegauge.core.resampling import interval
-from edgegauge.core.results import Result, detail
-from edgegauge.statistical.evidence import Information
-from edgegauge.statistical.filters import axes_of
+from edgegauge.core.commands import command_line
+from edgegauge.core.formatting import counted, span
+from edgegauge.core.results import Result, Table, detail, incidental
+from edgegauge.detectors.scale import MAX_SIGMA
+from edgegauge.statistical.cue_information import NEGLIGIBLE, CueInformation, Decimation, DecisionCut, best, where
+from edgegauge.statistical.filters import BANDS, axes_of
 from edgegauge.statistical.localization import Classification, DistanceModel
 from edgegauge.statistical.sampling import ResponseModel
+from edgegauge.statistical.verdicts import Verdict, verdicts_on
 
-#: Smaller differences in Chernoff information are noise.
-NEGLIGIBLE = 0.005
-_NAMES = {
-    "gradient": "gradient magnitude",
-    "laplacian": "Laplacian",
-    "n1": "Nitzberg's N1",
-    "n1n2": "Nitzberg's N1 and N2",
-}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Finding(Information):
-    """The information in one cue, about being within `within_px` of an edge."""
-
-    filter: str
-    bands: str
-    scales: tuple[float, ...]
-    within_px: int = 0
-    #: How the axes are combined: "joint", "and", "or", or "cuts" with their number in `cuts`.
-    rule: str = "joint"
-    cuts: int | None = None
-
-    @property
-    def name(self) -> str:
-        """The cue in words."""
-        if not self.scales:
-            return self.filter
-        scales = ", ".join(f"{scale:g}" for scale in self.scales)
-        return f"{_NAMES.get(self.filter, self.filter)} on {self.bands} at scale{'s' * (len(self.scales) > 1)} {scales}"
-
-
-@dataclass(frozen=True)
-class DecimationFinding:
-    """The grey gradient on a decimated image, beside the same effective scale at full size, on decimated truth."""
-
-    factor: int
-    scale: float
-    effective_scale: float
-    decimated: Information
-    full_size: Information
-    #: How many times faster the decimated filter is.
-    speed_up: float
-
-    derived = ("information_lost", "information_lost_interval")
-
-    @property
-    def information_lost(self) -> float:
-        """What the full-size filter knows beyond the decimated one."""
-        return self.full_size.chernoff - self.decimated.chernoff
-
-    @property
-    def information_lost_interval(self) -> tuple[float, float]:
-        """Its 95% interval."""
-        return interval(self.full_size.resampled - self.decimated.resampled)
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """One of the paper's results on this data: "holds", "fails", "partly", "unclear" or "not tested"."""
-
-    result: str
-    claim: str
-    verdict: str
-    evidence: str
-
-
-def where(findings: Iterable[Finding], **wanted: Any) -> list[Finding]:
-    """The findings whose attributes have these values. `single=True` asks for one scale."""
-    single = wanted.pop("single", False)
-    return [
-        f for f in findings if all(getattr(f, k) == v for k, v in wanted.items()) and (len(f.scales) == 1 or not single)
-    ]
-
-
-def best(findings: Iterable[Finding]) -> Finding:
-    """The one with most information."""
-    return max(findings, key=lambda finding: finding.chernoff)
-
-
-def exceeds(first: Information, second: Information, share: float = 1.0, margin: float = NEGLIGIBLE) -> str:
-    """Whether `first` leads a share of `second` by more than the margin, on the same resamples."""
-    low, high = interval(first.resampled - share * second.resampled)
-    lead = first.chernoff - share * second.chernoff
-    return (
-        "holds"
-        if lead > margin and low > min(margin, 0)
-        else "fails"
-        if lead <= margin and high < margin + 2 * NEGLIGIBLE
-        else "unclear"
-    )
-
-
-def _together(outcomes: Iterable[str]) -> str:
-    found = set(outcomes)
-    return (
-        "not tested" if not found else found.pop() if len(found) == 1 else "partly" if "holds" in found else "unclear"
-    )
+_CUES_IN_SUMMARY = 15
+_LEAST_SIGMA = 0.6
 
 
 @dataclass(frozen=True, kw_only=True)
 class CueStudy(Result):
-    """Which cues carry edge information in some images. Every figure is held out by image."""
+    """Which cues carry edge information in some images. Every figure is held out by image.
 
-    #: Each filter, bands and scales, on against off an edge, best first.
-    cues: tuple[Finding, ...]
-    #: Each of the user's own cues alone, and joined with the best gradient.
-    own_cues: tuple[Finding, ...]
-    cuts: tuple[Finding, ...]
-    rules: tuple[Finding, ...]
-    localization: tuple[Finding, ...]
+    Attributes
+    ----------
+    advice : str
+        The cheapest cue that is as good as the best, and the detector that is built on it.
+    detectors : tuple of str
+        That detector with its settings, as `compare` takes it; both polarities of a ridge; none if no cue says much.
+    command : str or None
+        The `compare` command that finds its threshold.
+    verdicts : tuple of Verdict
+        The paper's results, tested on these images.
+    cues : tuple of CueInformation
+        Each filter, set of bands and scales, on against off an edge, best first.
+    own_cues : tuple of CueInformation
+        Each of your own cues alone, and joined with the best grey gradient.
+    cuts : tuple of CueInformation
+        The gradient at scales 0, 1, 2 and 4 under 1, 2, ... decision cuts.
+    cut_positions : tuple of DecisionCut
+        Where the first of those cuts lie.
+    rules : tuple of CueInformation
+        The same scales under an AND or an OR rule.
+    localization : tuple of CueInformation
+        The gradient, for each width of "near an edge". Each has its `roc()`.
+    distance_classes : tuple of Classification
+        How well the gradient tells five classes of distance apart.
+    decimation : tuple of Decimation
+        What filtering a smaller image loses, and the time that it saves.
+    decimated_localization : tuple of CueInformation
+        The grey gradient for each decimation, scale and width: the paper's Figs. 15 and 16.
+    images : int
+        How many were sampled.
+    settings : dict
+        The `scales`, `seed` and reading options; the images `tested` on; and the `rows`, or pixels, sampled.
+    skipped : tuple of str
+        The names of images that were left out.
+    notes : tuple of str
+        What reading the files turned up.
+    distance_model : DistanceModel
+        Call it on an image for each pixel's posterior over the five classes.
+    response_model : ResponseModel
+        The distributions of the grey gradient at its best scale, to sample from.
+    example : (array, array)
+        Part of the first image, and its truth.
+    inputs : tuple of Path
+        The files that were read.
+    """
+
+    cues: tuple[CueInformation, ...]
+    own_cues: tuple[CueInformation, ...]
+    cuts: tuple[CueInformation, ...]
+    cut_positions: tuple[DecisionCut, ...]
+    rules: tuple[CueInformation, ...]
+    localization: tuple[CueInformation, ...]
     distance_classes: tuple[Classification, ...]
-    decimation: tuple[DecimationFinding, ...]
+    decimation: tuple[Decimation, ...]
+    decimated_localization: tuple[CueInformation, ...]
     images: int
     settings: dict[str, Any]
     skipped: tuple[str, ...]
-    notes: tuple[str, ...]
-    #: The five-class posterior from the grey gradient at scales 1, 2 and 4.
+    notes: tuple[str, ...] = incidental()
     distance_model: DistanceModel = detail()
-    #: The distributions of the grey gradient at its best scale, to sample from.
     response_model: ResponseModel = detail()
-    #: Part of the first image, and its truth.
     example: tuple[Array, Array] = detail()
-    inputs: tuple[Path, ...] = detail()
+    inputs: tuple[Path, ...] = detail(metadata={"incidental": True})
 
-    derived = ("advice", "verdicts")
+    derived = ("advice", "detectors", "command", "verdicts")
 
     @cached_property
     def bands(self) -> list[str]:
-        """The bands that were studied."""
-        return [bands for bands in ("grey", "chrominance", "colour") if where(self.cues, bands=bands)]
+        """The sets of bands that were studied."""
+        return [bands for bands in BANDS if where(self.cues, bands=bands)]
 
-    def gradient(self, bands: str, scales: Sequence[float] | None = None, within_px: int = 0) -> Finding:
-        """The gradient's finding at some scales; by default at its best single one."""
+    def gradient(self, bands: str, scales: Sequence[float] | None = None, within_px: int = 0) -> CueInformation:
+        """One row of `localization`.
+
+        Parameters
+        ----------
+        bands : {"grey", "chrominance", "colour"}
+            The bands.
+        scales : sequence of float, optional
+            The scales; by default the best single one.
+        within_px : int
+            The width of "near an edge".
+
+        Returns
+        -------
+        CueInformation
+            The gradient's information there.
+        """
         pool = where(self.localization, bands=bands, within_px=within_px)
         return best(where(pool, single=True) if scales is None else where(pool, scales=tuple(scales)))
 
+    @cached_property
+    def advised(self) -> CueInformation | None:
+        """The cheapest cue that is as good as the best; None if none says much."""
+        if (top := self.cues[0]).interval[0] < 2 * NEGLIGIBLE:
+            return None
+        return min((cue for cue in self.cues if cue.chernoff >= top.chernoff - NEGLIGIBLE), key=_cost)
+
+    @property
+    def detectors(self) -> tuple[str, ...]:
+        """The built-in detectors on the advised filter and bands, at their best single scale."""
+        if (cue := self.advised) is None:
+            return ()
+        scale = best(where(self.cues, filter=cue.filter, bands=cue.bands, single=True)).scales[0]
+        # A ridge detector looks at scales from its sigma to twice that.
+        sigma = float(np.clip(scale / 2 if cue.filter == "laplacian" else scale, _LEAST_SIGMA, MAX_SIGMA))
+        if cue.filter == "laplacian":
+            # The Laplacian of a step is zero on the edge, so one that leads means that the truth follows lines.
+            return f"ridge-dark:sigma={sigma:g}", f"ridge-bright:sigma={sigma:g}"
+        in_grey = cue.bands == "grey" and len(self.bands) > 1
+        return (f"{'canny' if cue.filter == 'gradient' else 'nitzberg'}:sigma={sigma:g}{',colour=false' * in_grey}",)
+
+    @property
+    def command(self) -> str | None:
+        """The command that scores those detectors and finds their thresholds."""
+        words = [word for name in self.detectors for word in ("--detector", name)]
+        return command_line("compare", "IMAGES", "TRUTH", *words) if words else None
+
     @property
     def advice(self) -> str:
-        """The cheapest cue that is as good as the best."""
-        top, plain = self.cues[0], self.gradient("grey")
-        if top.interval[0] < 2 * NEGLIGIBLE:
+        """The advised cue and its detector, in words."""
+        top, quick = self.cues[0], best(cue for cue in self.cues if _cost(cue) == 1)
+        if (cue := self.advised) is None:
             return "No cue says much about these edges. Check that each truth lies on its image."
-        equals = [cue for cue in self.cues if cue.chernoff >= top.chernoff - NEGLIGIBLE]
-        cheapest = min(
-            equals, key=lambda cue: len(axes_of(cue.filter, cue.bands, cue.scales)) * (1 + cue.filter.startswith("n"))
-        )
-        text = f"Use {cheapest.name}: {cheapest.chernoff:.3f} nats"
-        text += "." if cheapest is top else f", as good as the best cue ({top.chernoff:.3f}) and cheaper."
-        if cheapest.name != plain.name:
-            text += f" If time is short, {plain.name} gives {plain.chernoff:.3f}."
-        return text
+        text = f"Use {cue.name}: {cue.chernoff:.3f} nats"
+        text += "." if cue is top else f", as good as the best cue ({top.chernoff:.3f}) and cheaper."
+        if _cost(cue) > 1:
+            text += f" If time is short, {quick.name} gives {quick.chernoff:.3f}."
+        text += f" The nearest built-in detector is {' or '.join(self.detectors)}"
+        combines = cue.filter == "gradient" and len(cue.scales) > 1
+        return text + ("; learn's histogram model joins the scales." if combines else ".")
 
     @cached_property
     def verdicts(self) -> tuple[Verdict, ...]:
         """The paper's Results I to IX, and its result on decimation."""
-        tests = {
-            "I": ("Several scales together beat any one", self._multi_scale),
-            "II": ("A few decision cuts give most of the information", self._few_cuts),
-            "III": ("Alone, a middle scale is best", self._middle_scale),
-            "IV": ("Chrominance is best at a large scale", self._coarse_chrominance),
-            "V": ("AND and OR rules disappoint", self._rules),
-            "VI": ("Edges can be localized, and larger scales help", self._localization),
-            "VII": ("Localizing to width w is best done at scale w", self._scale_matches_width),
-            "VIII": ("Chrominance localizes about as well as grey at large scales", self._chrominance_catches_up),
-            "IX": ("Coarse-to-fine tracking is justified", self._coarse_to_fine),
-            "Decimation": ("Decimation loses little", self._decimation),
-        }
-        outcomes = ((result, claim, test()) for result, (claim, test) in tests.items())
-        return tuple(
-            Verdict(
-                result,
-                claim,
-                _together(o for o, _ in parts),
-                "; ".join(text for _, text in parts) or "the images are grey",
-            )
-            for result, claim, parts in outcomes
+        return verdicts_on(self)
+
+    def headline(self) -> str:
+        """What was studied, and the advice."""
+        return f"{counted(len(self.cues), 'cue')} on {counted(self.images, 'image')}\n{self.advice}"
+
+    def summary_table(self) -> Table:
+        """The best cues, and the user's own."""
+        shown = (*self.cues[:_CUES_IN_SUMMARY], *self.own_cues)
+        return Table(
+            ["cue", "Chernoff", "95% interval"], [[cue.name, cue.chernoff, span(cue.interval)] for cue in shown]
         )
 
-    def _multi_scale(self) -> list[tuple[str, str]]:
-        pairs = ((bands, self.gradient(bands, (1, 2, 4)), self.gradient(bands)) for bands in self.bands)
-        return [
-            (exceeds(many, one), f"{bands} {many.chernoff:.3f} against {one.chernoff:.3f}")
-            for bands, many, one in pairs
-        ]
 
-    def _few_cuts(self) -> list[tuple[str, str]]:
-        curves = {bands: where(self.cuts, bands=bands) for bands in self.bands}
-        pairs = ((bands, curve[:8][-1], best(curve)) for bands, curve in curves.items() if curve)
-        return [
-            (
-                exceeds(few, top, 0.85, 0),
-                f"{bands} {few.chernoff:.3f} with {few.cuts} cuts, {top.chernoff:.3f} with {top.cuts}",
-            )
-            for bands, few, top in pairs
-        ]
-
-    def _middle_scale(self) -> list[tuple[str, str]]:
-        singles = sorted(where(self.localization, bands="grey", within_px=0, single=True), key=lambda f: f.scales)
-        middle, end = best(singles[1:-1]), best([singles[0], singles[-1]])
-        return [
-            (
-                exceeds(middle, end),
-                f"grey {middle.chernoff:.3f} at scale {middle.scales[0]:g}, {end.chernoff:.3f} at {end.scales[0]:g}",
-            )
-        ]
-
-    def _coarse_chrominance(self) -> list[tuple[str, str]]:
-        if not (singles := where(self.localization, bands="chrominance", within_px=0, single=True)):
-            return []
-        coarse, fine = (best(f for f in singles if (f.scales[0] >= 4) == side) for side in (True, False))
-        return [
-            (
-                exceeds(coarse, fine, margin=0),
-                f"{coarse.chernoff:.3f} at scale {coarse.scales[0]:g}, {fine.chernoff:.3f} at {fine.scales[0]:g}",
-            )
-        ]
-
-    def _rules(self) -> list[tuple[str, str]]:
-        pairs = (
-            (b, best(where(self.cuts, bands=b)), best(where(self.rules, bands=b)))
-            for b in self.bands
-            if where(self.rules, bands=b)
-        )
-        return [
-            (exceeds(cuts, rule), f"{bands} {rule.chernoff:.3f} against {cuts.chernoff:.3f} for cuts")
-            for bands, cuts, rule in pairs
-        ]
-
-    def _localization(self) -> list[tuple[str, str]]:
-        many, fine = self.gradient("grey", (1, 2, 4), 4), self.gradient("grey", (1,), 4)
-        return [
-            (
-                exceeds(many, fine),
-                f"within 4 px, grey {many.chernoff:.3f} at scales 1, 2, 4 and {fine.chernoff:.3f} at 1",
-            )
-        ]
-
-    def _scale_matches_width(self) -> list[tuple[str, str]]:
-        pairs = (
-            (width, self.gradient("grey", (width,), width), self.gradient("grey", None, width)) for width in (2, 4, 8)
-        )
-        return [
-            (exceeds(own, top, margin=-NEGLIGIBLE), f"w = {width}: best at scale {top.scales[0]:g}")
-            for width, own, top in pairs
-        ]
-
-    def _chrominance_catches_up(self) -> list[tuple[str, str]]:
-        if "chrominance" not in self.bands:
-            return []
-        chrominance, grey = (self.gradient(bands, (8,), 8) for bands in ("chrominance", "grey"))
-        return [
-            (
-                exceeds(chrominance, grey, 0.8, 0),
-                f"at scale and width 8, {chrominance.chernoff:.3f} against {grey.chernoff:.3f}",
-            )
-        ]
-
-    def _coarse_to_fine(self) -> list[tuple[str, str]]:
-        scale = self.gradient("grey").scales[0]
-        coarse, precise = self.gradient("grey", (scale,), int(scale)), self.gradient("grey", (1, 2, 4))
-        text = f"{coarse.chernoff:.3f} at scale and width {scale:g}, {precise.chernoff:.3f} at 1, 2, 4 and width 0"
-        return [(exceeds(coarse, precise, 0.75, 0), text)]
-
-    def _decimation(self) -> list[tuple[str, str]]:
-        worst = max((entry for entry in self.decimation if entry.scale >= 2), key=lambda entry: entry.information_lost)
-        text = f"at most {max(worst.information_lost, 0):.3f} is lost at scales of 2 or more on the decimated grid"
-        return [(exceeds(worst.decimated, worst.full_size, 0.95, -NEGLIGIBLE), text)]
+def _cost(cue: CueInformation) -> int:
+    """Nitzberg's filter smooths twice."""
+    return len(axes_of(cue.filter, cue.bands, cue.scales)) * (1 + cue.filter.startswith("n"))

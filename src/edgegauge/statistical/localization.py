@@ -30,14 +30,25 @@ def _posteriors(counts: Array) -> Array:
 
 @dataclass(frozen=True)
 class Classification:
-    """Held-out figures of the five classes, with 95% intervals over images."""
+    """Held-out figures of the five classes, with 95% intervals over images.
+
+    Attributes
+    ----------
+    bands, scales
+        Those of the gradient that the classes were told from.
+    prior_entropy, conditional_entropy : float
+        The doubt about a pixel's class, in nats, before and after seeing the cue.
+    balanced_accuracy : float
+        The mean over classes of the share that is classed rightly; chance is 0.2.
+    conditional_entropy_interval, balanced_accuracy_interval : (float, float)
+        Their intervals.
+    """
 
     bands: str
     scales: tuple[float, ...]
     prior_entropy: float
     conditional_entropy: float
     conditional_entropy_interval: tuple[float, float]
-    #: The mean over classes of the share that is classed rightly; chance is 0.2.
     balanced_accuracy: float
     balanced_accuracy_interval: tuple[float, float]
 

@@ -1,9 +1,7 @@
 """The grading page, driven in Chromium."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
 import sys
 import threading
@@ -12,7 +10,7 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 import edgegauge as eg
@@ -21,15 +19,6 @@ from edgegauge.grading.app import make_app
 from tests.helpers import THESIS, save
 
 WAIT_MS = 50_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = os.environ.get("EDGEGAUGE_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=found, args=["--disable-background-networking", "--disable-component-update"]
-        )
 
 
 @pytest.fixture

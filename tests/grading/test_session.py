@@ -14,6 +14,7 @@ from edgegauge.datasets.dataset import Dataset
 from edgegauge.grading.samples import samples_of
 from edgegauge.grading.tasks import tasks_of
 from edgegauge.quality.settings import ScoreSettings
+from edgegauge.quality.weights import DEFAULT_WEIGHTS
 from edgegauge.weight_fitting.fitting import fit_records, quick_weights
 from edgegauge.weight_fitting.records import KINDS, check_record, grades_of
 from tests.helpers import randoms
@@ -96,7 +97,13 @@ def test_grades_that_follow_noise_alone_stop_at_the_limit():
     fitted = fit_records([{"task": "", "method": "threshold", "answer": 1, "indices": indices}] * 30)
     assert fitted.weights == pytest.approx([22 / 49, 9 / 49, 5 / 49, 2 / 49, 11 / 49, 4], abs=1e-4)
     assert fitted.agreement == 1
-    assert "held at 4" in fitted.notes[-1]
+    assert "held at 4" in "".join(fitted.notes)
+
+
+def test_grades_that_no_weights_explain_leave_the_default(tasks):
+    fitted = fit_records(records_of(tasks, (0, 0, 20), "contrary", None))
+    assert fitted.weights == pytest.approx(DEFAULT_WEIGHTS, abs=0.05)
+    assert "no better than the default" in fitted.notes[-1]
 
 
 def test_three_kinds_of_grade_together_recover_a_grader_better_than_any_one(tasks):

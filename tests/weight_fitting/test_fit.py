@@ -140,6 +140,20 @@ def test_a_table_of_paths_is_scored_with_the_reach(tmp_path):
     assert unlimited.options()[-2:] == ["--reach", "inf"]
 
 
+def test_a_table_of_paths_reads_regions_and_masks(tmp_path):
+    regions, ignored = np.tile(np.arange(64) >= 32, (64, 1)), np.tile(np.arange(64) < 20, (64, 1))
+    save(tmp_path / "truth.png", regions)
+    save(tmp_path / "mask.png", ignored)
+    lines = ["edges,truth,ignore,subjective_score"]
+    for rows in range(30, 60, 6):
+        edges = np.zeros_like(regions)
+        edges[:rows, 32] = edges[::3, 5] = True
+        save(tmp_path / f"{rows}.png", edges)
+        lines.append(f"{rows}.png,truth.png,mask.png,{eg.score(edges & ~ignored, regions, truth_kind='regions').eqs}")
+    (tmp_path / "grades.csv").write_text("\n".join(lines))
+    assert eg.fit(tmp_path / "grades.csv", "absolute", truth_kind="regions").held_out["default"] < 0.01
+
+
 def test_a_column_of_precisions_moves_the_guard_and_a_blank_means_twice_the_thinness(tmp_path):
     def fitted(precision, score_of):
         rows = [f"{c},1,0.1,1,1,0,{precision},{score_of(0.5 + c / 2)}" for c in (0.2, 0.4, 0.6, 0.8, 1)]

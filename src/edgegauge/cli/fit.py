@@ -26,6 +26,9 @@ def fit(
     full_marks: float | None = None,
     reach_px: Reach = None,
     invert: Invert = None,
+    truth_kind: Literal["auto", "edges", "lines", "regions"] = "auto",
+    truth_threshold: float | None = None,
+    ignore_value: float | None = None,
     overwrite: Overwrite = False,
     run: Run = Run(),
 ) -> None:
@@ -43,6 +46,12 @@ def fit(
         The thesis's own procedures: lms for absolute grades, appendix-b for the other two kinds.
     full_marks
         A perfect edge's score in the table, if it is neither 1 nor 100.
+    truth_kind
+        For the truths that a table names: lines takes the centres of strokes, and regions the outlines of masks.
+    truth_threshold
+        Cut a soft truth at this share of its greatest value.
+    ignore_value
+        The value in the truth that marks pixels to ignore.
     """
     with run.working() as executor:
         fitted = edgegauge.fit(
@@ -52,6 +61,9 @@ def fit(
             full_marks=full_marks,
             reach_px=reach_px,
             invert=invert,
+            truth_kind=truth_kind,
+            truth_threshold=truth_threshold,
+            ignore_value=ignore_value,
             out=out,
             overwrite=overwrite,
             executor=executor,

@@ -7,6 +7,7 @@ import numpy as np
 
 from edgegauge.core.arrays import Array, as_image
 from edgegauge.core.errors import InputError
+from edgegauge.core.overlay import eight_bits
 from edgegauge.datasets.dataset import Dataset, Example
 from edgegauge.detectors.catalogue import built_in
 from edgegauge.quality.coherence import gradient_directions
@@ -63,7 +64,7 @@ def generated_samples(seed: int, settings: ScoreSettings) -> list[list[Sample]]:
             seed=int(random.integers(2**31)),
         )
         image, whole = as_image(made.image), (slice(None), slice(None))
-        patch = Patch(_stretched(image), made.truth, np.zeros_like(made.truth))
+        patch = Patch(eight_bits(image), made.truth, np.zeros_like(made.truth))
         samples.append(_detected(patch, image, whole, number, settings))
     return samples
 
@@ -88,15 +89,9 @@ def _crops(count: int, seed: int, settings: ScoreSettings, example: Example) -> 
         inner = tuple(slice(min(start, _CONTEXT), min(start, _CONTEXT) + _SIDE) for start in corner)
         if truth[wide][inner].sum() >= _LEAST_TRUTH:
             image = np.ascontiguousarray(example.image[wide])
-            patch = Patch(_stretched(image[inner]), truth[wide][inner].copy(), ignored[wide][inner].copy())
+            patch = Patch(eight_bits(image[inner]), truth[wide][inner].copy(), ignored[wide][inner].copy())
             samples.append(_detected(patch, image, inner, example.position * count + crop, settings))
     return samples
-
-
-def _stretched(image: Array) -> Array:
-    """Raw counts fill a narrow band, and a hot pixel must not leave the rest black."""
-    low, high = np.quantile(image, [0.001, 0.999])
-    return np.rint(255 * np.clip((image - low) / (high - low or 1), 0, 1)).astype(np.uint8)
 
 
 def _detected(

@@ -55,7 +55,10 @@ def fit_grades(kinds: Sequence[Grades], solver: str, reach_px: float | None, not
         for grades, held_out in zip(kinds, _held_out(kinds, solver))
     }
     by_answers = sorted(kinds, key=lambda grades: grades.answers)
-    main = by_answers[-1]
+    main, cautions = by_answers[-1], _cautions(kinds, weights)
+    held_out = methods[main.method].held_out
+    if not main.better(held_out["fitted"], held_out["default"]):
+        cautions.append(f"On held-out {main.noun}s these weights do no better than the default ones. Add more grades.")
     return Fit(
         weights=weights,
         method=main.method if len(kinds) == 1 else "combined",
@@ -63,12 +66,12 @@ def fit_grades(kinds: Sequence[Grades], solver: str, reach_px: float | None, not
         grades=sum(map(len, kinds)),
         **{name: value for grades in by_answers for name, value in grades.fitted_figures(np.array(weights)).items()},
         held_out_figure=main.figure_name,
-        held_out=methods[main.method].held_out,
+        held_out=held_out,
         methods=methods,
         intervals=tuple((min(low, w), max(high, w)) for w, (low, high) in zip(weights, map(interval, resampled.T))),
         unscaled=tuple(unscaled.tolist()),
         settings={"reach_px": reach_px},
-        notes=(*notes, *_cautions(kinds, weights)),
+        notes=(*notes, *cautions),
     )
 
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError
-from edgegauge.datasets.dataset import Dataset, Example, Outcome, Reader
+from edgegauge.datasets.dataset import Dataset, Outcome
+from edgegauge.datasets.example import Example, MaskReader, Reader
 from edgegauge.datasets.survey import survey_maps
-from edgegauge.io.maps import MapReader, read_image
+from edgegauge.io.maps import ImageReader, MapReader
 from edgegauge.io.sources import Source
 from edgegauge.io.truths import TruthReader
 from edgegauge.ops.levels import distinct_strengths
@@ -31,6 +32,7 @@ class GradedMaps:
     #: The table's folder, which its paths start from.
     folder: Path
     settings: ScoreSettings
+    truth_reader: TruthReader
     invert: bool | None
     executor: Executor | None
     #: The files that were read, and what reading them turned up.
@@ -47,9 +49,12 @@ class GradedMaps:
         return self._each_map(rows, partial(_options, self.settings, thresholds))
 
     def _each_map(self, rows: Sequence[Row], work: Callable[[Example], Outcome]) -> list[Outcome]:
-        readers: dict[str, Reader] = {"edges": MapReader(), "image": read_image, "truth": TruthReader()}
-        if not all(row.cells.get("image") for row in rows):
-            del readers["image"]
+        readers: dict[str, Reader] = {"edges": MapReader()}
+        if all(row.cells.get("image") for row in rows):
+            readers["image"] = ImageReader()
+        if any(row.cells.get("ignore") for row in rows):
+            readers["ignore"] = MaskReader(False)
+        readers["truth"] = self.truth_reader
         sources = [tuple(self._source(row, column) for column in readers) for row in rows]
         dataset, _ = survey_maps(Dataset(sources, list(readers.values()), self.executor), self.invert, sampled=False)
         outcomes = list(dataset.map(work, "Scoring"))

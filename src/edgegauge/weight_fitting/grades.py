@@ -78,6 +78,11 @@ class Grades(ABC):
         """Outcomes as one number."""
         return float(outcomes.mean())
 
+    @staticmethod
+    def better(figure: float, other: float) -> bool:
+        """Whether one such number is better than another."""
+        return figure > other
+
     def figure_of(self, weights: Array) -> float:
         """That number for some weights, on all the grades."""
         return self.figure(self.outcomes(weights, np.arange(len(self))))

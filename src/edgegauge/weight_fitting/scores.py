@@ -83,6 +83,10 @@ class Scores(Grades):
     def figure(self, outcomes: Array) -> float:
         return float(np.sqrt(outcomes.mean()))
 
+    @staticmethod
+    def better(figure: float, other: float) -> bool:
+        return figure < other
+
     def misfit(self, sharpened: Array) -> tuple[float, Array]:
         """Gaussian misses of unknown spread, so that erratic scores count for less beside grades of other kinds."""
         sharpness = sharpened @ FIRST_FIVE + 1e-6

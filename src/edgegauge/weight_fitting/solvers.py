@@ -17,6 +17,8 @@ FIRST_FIVE = np.array([1.0] * 5 + [0])
 MOST_NOISINESS = 4.0
 #: A typical grader errs as if the scores were this many times larger and had noise of about 1.
 TYPICAL_SHARPNESS = 20.0
+# Grades that look like guesses drive the sharpness to zero, where what is left is chance. The default fills in.
+_LEAST_SHARPNESS = 5.0
 # How far a grader's sharpened weights are expected to stray from a multiple of the default ones.
 _PRIOR_DEVIATION = 12.0
 
@@ -66,7 +68,7 @@ def likeliest(*kinds: Grades) -> Array:
         return sum(misfits) + sharpened @ pull / 2, sum(slopes) + pull
 
     found = minimize(cost, TYPICAL_SHARPNESS * DEFAULT, jac=True, method="L-BFGS-B", bounds=[(0, None)] * 6).x
-    return usable(found + 1e-6 * DEFAULT)
+    return usable(found + max(1e-6, (_LEAST_SHARPNESS - found.sum()) / DEFAULT.sum()) * DEFAULT)
 
 
 def choice_misfit(losses: Array, shown: Array | bool, sharpened: Array) -> tuple[float, Array]:

@@ -9,6 +9,7 @@ from edgegauge.core.errors import InputError, require_choice
 from edgegauge.core.files import PathLike, reading
 from edgegauge.core.notes import announce
 from edgegauge.io.outputs import check_out_file
+from edgegauge.io.truths import TruthKind, TruthReader
 from edgegauge.quality.settings import ScoreSettings
 from edgegauge.weight_fitting.fitting import fit_grades, fit_records
 from edgegauge.weight_fitting.graded_maps import GradedMaps
@@ -25,6 +26,9 @@ def fit(
     full_marks: float | None = None,
     reach_px: float | None = None,
     invert: bool | None = None,
+    truth_kind: TruthKind = "auto",
+    truth_threshold: float | None = None,
+    ignore_value: float | None = None,
     out: PathLike | None = None,
     overwrite: bool = False,
     executor: Executor | None = None,
@@ -45,6 +49,12 @@ def fit(
         The reach with which to score the maps that a table names. The default is 5.
     invert : bool, optional
         Whether those maps are dark on white.
+    truth_kind : {"auto", "edges", "lines", "regions"}
+        What the truths that a table names hold; see Reading.
+    truth_threshold : float, optional
+        Cuts a soft truth at this share of its greatest value.
+    ignore_value : float, optional
+        The value in those truths that marks pixels to ignore.
     out : path, optional
         The weights file to write. It may replace other weights, but never the grades.
     overwrite : bool
@@ -73,7 +83,8 @@ def fit(
     """
     require_choice("the method", method, ["combined", *KINDS])
     path = Path(grades)
-    maps = GradedMaps(path.parent, ScoreSettings(reach_px=reach_px), invert, executor)
+    truth_reader = TruthReader(truth_kind, truth_threshold, ignore_value)
+    maps = GradedMaps(path.parent, ScoreSettings(reach_px=reach_px), truth_reader, invert, executor)
     if out is not None:
         check_out_file(out, "weights", inputs=[path], overwrite=overwrite)
     with reading(path, "grades file"), path.open("rb") as file:
@@ -81,9 +92,10 @@ def fit(
     fitted = _fit_file(path, method, solver) if is_json else _fit_table(path, method, solver, maps, full_marks)
     unused = reach_px is not None and not maps.paths and reach_px != fitted.settings["reach_px"]
     notes = [f"--reach changes nothing here: {path} holds indices that are measured already."] * unused
+    truth = {"truth_kind": truth_kind, "truth_threshold": truth_threshold, "ignore_value": ignore_value}
     fitted = replace(
         fitted,
-        settings={**fitted.settings, "full_marks": full_marks, "invert": invert},
+        settings={**fitted.settings, "full_marks": full_marks, "invert": invert, **truth},
         notes=(*maps.notes, *announce([*notes, *fitted.notes])),
     )
     if out is None:

@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from edgegauge.boundary.curves import PublishedCurve
-from edgegauge.boundary.curves import read_curves as read_curves
 from edgegauge.boundary.figures import best_points, rates
 from edgegauge.boundary.result import BenchResult
 from edgegauge.core.arrays import Array
@@ -38,7 +37,7 @@ def benchmark_files(result: BenchResult, name: str, rival_name: str, published: 
         precision_recall=inline(page_figure(curves)),
         costliest=_costliest([side for _, side in sides]),
         explorer=explorer_data(
-            [shown for shown in result.overlays if hasattr(shown, "layers")],
+            result.overlays,
             [own for own, _ in sides],
             lambda position, image, threshold: f_readout(sides[position][1], image, threshold),
         ),

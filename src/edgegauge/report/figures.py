@@ -15,6 +15,7 @@ from edgegauge.quality.curve import Curve, best_position
 from edgegauge.quality.weights import DEFAULT_WEIGHTS, INDEX_NAMES
 from edgegauge.regions.result import TITLES
 from edgegauge.report.charts import chart
+from edgegauge.report.classes import classes_figure
 from edgegauge.report.dot_charts import Dots, dots_figure
 from edgegauge.report.lettering import labels
 from edgegauge.report.precision_recall import NamedCurve, paper_figure
@@ -158,6 +159,7 @@ CHARTS: dict[str, Callable[[Any], Figure]] = {
     "Consensus": lambda consensus: _agreements(consensus.detectors),
     "BenchResult": _benchmark,
     "Rivalry": lambda rivalry: _leads({"ODS": rivalry.ods, "OIS": rivalry.ois, "AP": rivalry.ap}),
+    "ClassBenchResult": lambda result: classes_figure(_sides(result), labels(_SIDES)),
     "ClassRivalry": lambda rivalry: _leads({**rivalry.classes, "MF": rivalry.mf}),
     "RegionResult": lambda result: regions_figure(_sides(result), labels(_SIDES[: len(_sides(result))])),
     "RegionRivalry": _region_leads,

@@ -59,12 +59,16 @@ def _page_figure(results: Sequence[RegionResult], name: str) -> Figure:
 
 
 def _draw(axes: Axes, results: Sequence[RegionResult], name: str) -> list[Line2D]:
+    # A hierarchy's thresholds are strengths, but those of a list of segmentations only count them.
+    tops = [float(result.thresholds[-1]) for result in results]
+    unlike = max(tops) > 2 * min(tops)
     lines = []
     for position, result in enumerate(results):
-        best = getattr(result, name)
-        lines += axes.plot(result.curve["threshold"], result.curve[name], **line_style(position))
-        axes.plot(best.threshold, best.ods, "o", markersize=5, **line_style(position))
-    axes.set(xlabel="Threshold", ylabel=_AXIS_LABELS[name], ylim=(0, None if name == "voi" else 1.02))
+        best, unit = getattr(result, name), tops[position] if unlike else 1
+        lines += axes.plot(result.thresholds / unit, result.curve[name], **line_style(position))
+        axes.plot(best.threshold / unit, best.ods, "o", markersize=5, **line_style(position))
+    axes.set_xlabel("Threshold, over each side's highest" if unlike else "Threshold")
+    axes.set(ylabel=_AXIS_LABELS[name], ylim=(0, None if name == "voi" else 1.02))
     return lines
 
 

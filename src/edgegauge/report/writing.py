@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from edgegauge.boundary.class_result import ClassBenchResult
 from edgegauge.boundary.curves import Curves, read_curves
 from edgegauge.boundary.result import BenchResult
 from edgegauge.comparison.consensus import Consensus
@@ -15,6 +16,7 @@ from edgegauge.prediction.database import Database
 from edgegauge.quality.weights import WeightsLike, as_weights
 from edgegauge.regions.result import RegionResult
 from edgegauge.report.benchmark import benchmark_files
+from edgegauge.report.classes import class_files
 from edgegauge.report.comparison import consensus_files, ranking_files
 from edgegauge.report.cues import write_cues
 from edgegauge.report.folder import Verb, write_files
@@ -72,6 +74,8 @@ def write_report(
             verb, files = "bench", benchmark_files(result, name, rival_name, published)
         case _ if published:
             raise InputError("published curves join only the figure of bench on plain boundaries. Drop --curve.")
+        case ClassBenchResult():
+            verb, files = "bench", class_files(result, name, rival_name)
         case RegionResult():
             verb, files = "bench", region_files(result, name, rival_name)
         case Ranking():

@@ -51,7 +51,7 @@ def test_a_full_cache_disk_costs_no_result(monkeypatch):
     def full(*arguments):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(numba_internals.FunctionCache, "load_overload", lambda *arguments: None)
+    monkeypatch.setattr(numba_internals.FunctionCache, "_load_overload", lambda *arguments: None)
     monkeypatch.setattr(numba_internals.FunctionCache, "save_overload", full)
     assert numba_internals.compile_kernel(lambda value: value + 1)(1) == 2
 

@@ -56,7 +56,8 @@ class _KernelCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         found = None
         try:
-            found = super().load_overload(signature, context)
+            # Numba's own version first imports all that compiling needs, which takes a third of a second.
+            found = self._load_overload(signature, context)
         except Exception:  # a damaged file can raise anything as it is unpickled
             with suppress(OSError):
                 self.flush()

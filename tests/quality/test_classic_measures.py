@@ -101,7 +101,7 @@ def test_the_commands_that_need_no_truth(cli, tmp_path):
     steps = [word for name in ("sobel", "canny", "log", "haralick-11") for word in ("--detector", name)]
     ranked = cli("compare", "images", *steps, "--maps", "random=random", "--json").json["detectors"]
     assert ranked[-1]["name"] == "random"
-    assert "agrees most" in (tmp_path / "edgegauge-report/report.html").read_text()
+    assert "no winner" in (tmp_path / "edgegauge-report/report.html").read_text()
 
 
 @pytest.mark.parametrize("angle", [0, 0.001, -0.001, 0.3])

@@ -26,14 +26,19 @@ def random_truth(random):
 
 
 def random_map(random, shape):
-    return np.round(smooth_noise(random, shape, random.choice([0, 0.7])) * 7 - random.integers(3)) / 8
+    return np.round(smooth_noise(random, shape, random.choice([0, 0.7])) * 7 - random.integers(3)).clip(0) / 8
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_worked_case(case):
     truth = drawn(case["truth"])
     quality = eg.score(
-        drawn(case["detected"]), truth, threshold=1, tolerance_px=case["tolerance"], reference_length_px=truth.sum()
+        drawn(case["detected"]),
+        truth,
+        threshold=1,
+        invert=False,
+        tolerance_px=case["tolerance"],
+        reference_length_px=truth.sum(),
     )
     indices = quality.curve.indices[:, 0]
     assert indices == pytest.approx([float(Fraction(case["expected"][letter])) for letter in "CSTLDN"], abs=1e-10)
@@ -49,7 +54,12 @@ def test_equals_the_naive_twin(random):
     strength, tolerance, counting = random_map(random, truth.shape), random.choice([0, 1, 2.5]), random.random() < 0.3
     reach = [None, max(tolerance, 1), max(tolerance, 1.5), 3, np.inf][random.integers(5)]
     curve = eg.sweep(
-        strength, truth, tolerance_px=tolerance, reach_px=reach, noisiness="count" if counting else "distance"
+        strength,
+        truth,
+        invert=False,
+        tolerance_px=tolerance,
+        reach_px=reach,
+        noisiness="count" if counting else "distance",
     )
     for threshold, indices in zip(curve.thresholds, np.vstack([curve.indices, curve.precision]).T):
         expected = naive.indices(strength >= threshold, truth, tolerance, count_noise=counting, reach=reach)
@@ -69,9 +79,9 @@ def test_flips_and_turns_change_nothing(random):
     truth &= ~np.pad(truth[1:, 1:] & truth[:-1, 1:] & truth[1:, :-1] & truth[:-1, :-1], (0, 1))
     assert not has_solid_block(truth)
     strength = random_map(random, truth.shape)
-    expected = eg.sweep(strength, truth).indices
+    expected = eg.sweep(strength, truth, invert=False).indices
     for move in (np.flipud, np.fliplr, np.rot90, np.transpose):
-        assert eg.sweep(move(strength), move(truth)).indices == pytest.approx(expected, abs=1e-9)
+        assert eg.sweep(move(strength), move(truth), invert=False).indices == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("shape", ["line", "circle", "corner", "junction", "clutter"])

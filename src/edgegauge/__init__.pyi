@@ -1,4 +1,6 @@
 from . import statistical as statistical
+from .boundary.class_result import ClassBenchResult as ClassBenchResult
+from .boundary.class_result import ClassResult as ClassResult
 from .boundary.result import BenchResult as BenchResult
 from .comparison.consensus import Agreement as Agreement
 from .comparison.consensus import Consensus as Consensus
@@ -14,12 +16,15 @@ from .geometry.contour import Contour as Contour
 from .grading.server import grade as grade
 from .learned.model import Model as Model
 from .learned.model import load_model as load_model
+from .ops.suppression import Recipe as Recipe
 from .prediction.database import Database as Database
 from .prediction.database import load_database as load_database
+from .prediction.predictor import Expectation as Expectation
 from .quality.classic_measures import Measures as Measures
 from .quality.curve import Curve as Curve
 from .quality.pooling import Quality as Quality
 from .quality.weights import Weights as Weights
+from .regions.result import RegionResult as RegionResult
 from .report.writing import write_report as write_report
 from .resolve import detector as detector
 from .scenes.imaging import Scene as Scene

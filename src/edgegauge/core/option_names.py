@@ -6,7 +6,7 @@ _SWITCHES = "subset overwrite trust invert nms against-nms closed measures regio
 _SWITCHES += " crispness nearest browser overlay"
 #: The other options, by the name of their argument where that is not the flag's own.
 _OPTIONS = dict.fromkeys(
-    """against classes contours database detector effort format full-marks height ignore ignore-value images label maps
+    """against classes contours database detector effort first-label format full-marks height ignore ignore-value images label maps
     method model noise noisiness objective out pairs port protocol rank-by region seed size snr blur solver steps table
     threshold thresholds tolerance tolerance-px truth-kind truth-threshold weights weights-out within""".split(),  # noqa: SIM905
     "",

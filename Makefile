@@ -11,6 +11,7 @@ LOWEST := import tomllib; print(*(need.replace(">=", "==") for need in tomllib.l
 
 demo: .venv/installed
 	$(BIN)/edgegauge compare
+	$(BIN)/python docs/demo.py edgegauge-demo
 
 test: .venv/installed-for-tests chromium
 	$(BIN)/ruff check .
@@ -49,7 +50,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable .
+	$(INSTALL) --editable '.[demo]'
 	touch $@
 
 .venv/installed-for-tests: pyproject.toml constraints.txt | $(BIN)/python

@@ -12,7 +12,7 @@ import cv2
 SECTIONS = (
     "quality",
     "boundary",
-    "detectors",
+    "detectors", "contours",
     "prediction",
     "weight_fitting",
     "statistical",

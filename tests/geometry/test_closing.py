@@ -4,6 +4,7 @@ import pytest
 from scipy import ndimage
 
 from edgegauge.core.errors import InputError
+from edgegauge.geometry import merging
 from edgegauge.geometry.closing import closed_contours
 from edgegauge.geometry.merging import merge_by_mean
 from edgegauge.geometry.watershed import watershed
@@ -45,6 +46,13 @@ def test_no_threshold_joins_basins_that_have_not_merged(seed):
         minima = np.unique(naive.basins(relief))
         assert len(set(zip(regions.flat[minima], before.flat[minima]))) == count
         before = after
+
+
+def test_merging_band_by_band_changes_nothing(monkeypatch):
+    relief = ndimage.gaussian_filter(np.random.default_rng(0).random((150, 90)), 0.8) ** 4
+    whole = closed_contours(relief)
+    monkeypatch.setattr(merging, "_BASINS_IN_BAND", 100)
+    assert closed_contours(relief) == pytest.approx(whole, abs=1e-7)
 
 
 def test_weak_borders_do_not_draw_a_strong_one_off_its_crest():

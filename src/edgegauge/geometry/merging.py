@@ -9,11 +9,16 @@ When two regions join, their borders with a third become one, whose mean lies be
 fall, and the weaker border's place in the queue is still early enough: it is kept, and queued again when its turn
 shows it to be out of date. The borders start out sorted, so only those queued again pass through a heap.
 
+A large map is first merged band by band, which keeps the work in the processor's cache. Two regions may merge early
+if their border is the lowest of both. So once a region's lowest border leads out of the band, or to a region that is
+held, it is held too, until the last pass over the whole map. The result is that of merging in order.
+
 A border is found from its two regions through `chains`, a hash table that is linked through the borders themselves.
 Each region also lists its borders, as ends: end 2b and end 2b + 1 belong to border b. Borders that have gone stay
 in those lists, and are skipped. The region with the shorter list is the one that is renamed.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +31,7 @@ from edgegauge.geometry.watershed import Basins
 _BORDER = np.dtype(
     [("total", "f8"), ("length", "u4"), ("chain", "u4"), ("region", "u4", 2), ("next_end", "u4", 2)], align=True
 )
-_REGION = np.dtype([("first_end", "u4"), ("ends", "u4"), ("floor", "f4")])
+_REGION = np.dtype([("first_end", "u4"), ("ends", "u4"), ("floor", "f4"), ("held", "u4")])
 _BASIN = np.dtype([("total", "f8"), ("area", "f8"), ("lowest", "f4"), ("spill", "f4")])
 # In this order, so that the entries sort by level as 64-bit integers do: floats from 0 up sort as their bits.
 _QUEUED = np.dtype([("border", "<u4"), ("level", "<f4")])
@@ -34,6 +39,7 @@ _QUEUED = np.dtype([("border", "<u4"), ("level", "<f4")])
 RISE, LEAST = 2.5, 0.01
 #: How many times its depth a basin's floor lies below its mean.
 DEPTHS = 1.5
+_BASINS_IN_BAND = 8192
 
 
 class Merges(NamedTuple):
@@ -60,12 +66,35 @@ def merge_by_mean(basins: Basins) -> Merges:
     regions["floor"][1:] = np.maximum(
         sums["total"] / sums["area"] - DEPTHS * (sums["spill"].astype(float) - sums["lowest"]), 0
     )
-    waiting = np.empty(found, _QUEUED)
-    _queue(borders, regions, waiting)
-    waiting.view("<u8").sort()
-    merges = Merges(np.arange(slots, dtype=np.uint32), np.full(slots, slots, np.uint32), np.zeros(slots, np.float32))
-    _merge(waiting, np.empty(found + 1, _QUEUED), borders, regions, chains, *merges)
-    return merges
+    parent, step, levels = np.arange(slots, dtype=np.uint32), np.zeros(slots, np.uint32), np.zeros(slots, np.float32)
+    heap, steps = np.empty(found + 1, _QUEUED), 0
+    for band, listed in _passes(borders[: found + 1], regions):
+        waiting = np.empty(len(listed), _QUEUED)
+        _queue(listed, borders, regions, waiting)
+        waiting.view("<u8").sort()
+        regions["held"][band] = False
+        steps = _merge(waiting, heap, borders, regions, chains, steps, parent, step, levels)
+        regions["held"][band] = True
+    order = np.argsort(levels[: steps + 1], kind="stable")
+    renumbered = np.full(steps + 1, slots, np.uint32)
+    renumbered[order[1:]] = np.arange(1, steps + 1)
+    return Merges(parent, renumbered[step], levels[order])
+
+
+def _passes(borders: Array, regions: Array) -> Iterator[tuple[slice, Array]]:
+    """The regions of each pass, and the borders that touch them and have not gone."""
+    if len(regions) > 2 * _BASINS_IN_BAND:
+        regions["held"] = True
+        first, second = (borders["region"] // _BASINS_IN_BAND).astype(np.uint16).T
+        across = np.flatnonzero(first != second)
+        bands, listed = np.r_[first, second[across]], np.r_[np.arange(len(borders)), across]
+        in_order = listed[np.argsort(bands, kind="stable")]
+        for band, touching in enumerate(np.split(in_order, np.cumsum(np.bincount(bands))[:-1])):
+            yield (
+                np.s_[band * _BASINS_IN_BAND : (band + 1) * _BASINS_IN_BAND],
+                touching[borders["length"][touching] > 0],
+            )
+    yield np.s_[:], np.flatnonzero(borders["length"])
 
 
 @inlined
@@ -120,10 +149,10 @@ def _level(borders: Array, regions: Array, border: int) -> np.float32:
 
 
 @kernel
-def _queue(borders: Array, regions: Array, waiting: Array) -> None:
-    """List each border with its level."""
+def _queue(listed: Array, borders: Array, regions: Array, waiting: Array) -> None:
+    """Fill `waiting` with the listed borders and their levels."""
     for place in range(len(waiting)):
-        waiting[place]["border"], waiting[place]["level"] = place + 1, _level(borders, regions, place + 1)
+        waiting[place]["border"], waiting[place]["level"] = listed[place], _level(borders, regions, listed[place])
 
 
 @kernel
@@ -168,12 +197,16 @@ def _merge(
     borders: Array,
     regions: Array,
     chains: Array,
+    steps: int,
     parent: Array,
     step: Array,
     levels: Array,
-) -> None:
-    """Every live border is in `waiting` or in `heap`, once, under a level no greater than its own."""
-    taken = size = steps = 0
+) -> int:
+    """Carry on from `steps` merges, and return how many there are then.
+
+    Every live border of a region that is not held is in `waiting` or in `heap`, under a level no greater than its own.
+    """
+    taken = size = 0
     while taken < len(waiting) or size:
         if size and (taken == len(waiting) or heap[0]["level"] < waiting[taken]["level"]):
             level, border = heap[0]["level"], heap[0]["border"]
@@ -190,6 +223,9 @@ def _merge(
             size += 1
             continue
         small, large = borders[border]["region"][0], borders[border]["region"][1]
+        if regions[small]["held"] or regions[large]["held"]:
+            regions[small]["held"] = regions[large]["held"] = True
+            continue
         if regions[small]["ends"] > regions[large]["ends"]:
             small, large = large, small
         steps += 1
@@ -197,6 +233,7 @@ def _merge(
         _unchain(borders, chains, border)
         borders[border]["length"] = 0
         _hand_over(borders, regions, chains, small, large)
+    return steps
 
 
 @inlined

@@ -130,6 +130,11 @@ def test_a_list_of_pairs(touch, tmp_path, form):
     assert paired(None, pairs="data/pairs.lst") == expected("data/my images/{}.png", "data/gt/t{}.png")
 
 
+def test_a_list_may_spell_accents_either_way(touch):
+    touch("caf\u00e9.png", "truth.png")
+    assert paired(None, pairs=[("cafe\u0301.png", "truth.png")]) == [("caf\u00e9.png", "truth.png")]
+
+
 def test_a_list_serves_the_commands(touch, cli, tmp_path):
     touch("my images/{}.png", "gt/t{}.png")
     (tmp_path / "pairs.lst").write_text(LISTS["spaces"])

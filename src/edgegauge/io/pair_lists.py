@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -68,7 +69,9 @@ def _truth_source(name: str, files: list[Path]) -> Source:
 
 
 def _find(file: str, folders: Sequence[Path]) -> Path:
-    candidates = [folder / Path(file.replace("\\", "/")).expanduser() for folder in folders]
+    # macOS spells accents in two code points where other systems use one.
+    spellings = dict.fromkeys([file, unicodedata.normalize("NFC", file), unicodedata.normalize("NFD", file)])
+    candidates = [folder / Path(name.replace("\\", "/")).expanduser() for folder in folders for name in spellings]
     return next((path for path in candidates if path.is_file()), candidates[0])
 
 

@@ -32,6 +32,7 @@ _SIGNATURES = {
     "WebP": rb"RIFF....WEBP",
     "Ppm": rb"P[1-6]\s",
 }
+_PLANES_AS_COSTLY = 25
 _AS_PNG = "Save it as PNG or TIFF."
 _AS_STACK = "Export it as a TIFF stack, for instance with Fiji."
 #: What we do not read: its suffixes, what it is, and what to do.
@@ -87,6 +88,8 @@ def read_file(path: Path, variables: tuple[str, ...] = (), *, indices: bool = Fa
 def likely_pixels(path: Path) -> int:
     """A file's pixels, from its header; for any other file, or a damaged one, a guess from its length."""
     with suppress(Exception):
+        if path.suffix.lower() == ".npy":
+            return pixels_in(np.load(path, mmap_mode="r", allow_pickle=False).shape)
         if path.suffix.lower() in ARRAY_SUFFIXES | {".json"}:
             return path.stat().st_size
         if (kind := _format_of(path)) == "Tiff":
@@ -94,6 +97,12 @@ def likely_pixels(path: Path) -> int:
         with path.open("rb") as file:
             return math.prod(picture_size(kind, file))
     return 0
+
+
+def pixels_in(shape: tuple[int, ...]) -> int:
+    """The pixels of an array's picture. Further planes are held but worked on in turn, so each counts for little."""
+    plane = math.prod(sorted(shape)[-2:])
+    return plane + (math.prod(shape) - plane) // _PLANES_AS_COSTLY
 
 
 def _format_of(path: Path) -> str:

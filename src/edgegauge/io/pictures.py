@@ -3,6 +3,7 @@
 import io
 import re
 import struct
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,7 +17,7 @@ from edgegauge.core.pillow_images import exif_orientation, pillow_pixels, uprigh
 
 _PNG_DEPTH_BYTE, _PNG_TYPE_BYTE, _PNG_PALETTE_TYPE = 24, 25, 3
 #: A clear grey, a rotation and an animation. A PNG with none of them, and no palette, needs only OpenCV.
-_PNG_CHUNKS_FOR_PILLOW = (b"tRNS", b"eXIf", b"acTL")
+_PNG_CHUNKS_FOR_PILLOW = frozenset({b"tRNS", b"eXIf", b"acTL"})
 _NETPBM_HEADER = re.compile(rb"P([2356])(?:(?:\s|#[^\n\r]*[\n\r])+(\d+)){3}")
 
 
@@ -43,7 +44,7 @@ def read_picture(plugin: str, path: Path, indices: bool) -> Array:
     if (
         plugin == "Png"
         and data[_PNG_TYPE_BYTE] != _PNG_PALETTE_TYPE
-        and not any(map(data.__contains__, _PNG_CHUNKS_FOR_PILLOW))
+        and _PNG_CHUNKS_FOR_PILLOW.isdisjoint(_png_chunks(data))
     ):
         return _decoded(data)
     header = open_header(plugin, io.BytesIO(data))
@@ -55,6 +56,14 @@ def read_picture(plugin: str, path: Path, indices: bool) -> Array:
     if plugin == "Png" and pixels.ndim == 2 and "transparency" in header.info:
         pixels = _with_clear_grey(pixels, header.info["transparency"], data[_PNG_DEPTH_BYTE])
     return upright(pixels, exif_orientation(header))
+
+
+def _png_chunks(data: bytes) -> Iterator[bytes]:
+    start = 8
+    while start + 8 <= len(data):
+        length, name = struct.unpack_from(">I4s", data, start)
+        yield name
+        start += length + 12
 
 
 def _decoded(data: bytes, flags: int = cv2.IMREAD_UNCHANGED) -> Array:

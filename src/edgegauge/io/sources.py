@@ -1,6 +1,5 @@
 """What the user gave, not yet read: files, pages of a stack, shapes or arrays, each under a name."""
 
-import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from typing import Any, Literal
 
 from edgegauge.core.files import reading
 from edgegauge.core.pillow_images import is_pillow_image, pillow_pixels
-from edgegauge.io.decode import is_jpeg, likely_pixels, read_file
+from edgegauge.io.decode import is_jpeg, likely_pixels, pixels_in, read_file
 from edgegauge.io.shapes import Shapes
 from edgegauge.io.tiff import Page, read_page
 
@@ -103,7 +102,7 @@ def name_some(names: Sequence[str], shown: int = _NAMES_SHOWN) -> str:
 def _likely_pixels(content: Any) -> int:
     if isinstance(content, Page):
         return content.pixels
-    return likely_pixels(Path(content)) if is_path(content) else math.prod(getattr(content, "shape", ()))
+    return likely_pixels(Path(content)) if is_path(content) else pixels_in(tuple(getattr(content, "shape", ())))
 
 
 def __getattr__(name: str) -> Any:

@@ -1,14 +1,15 @@
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 from edgegauge.learned.boosted.channels import oriented_slope
 from edgegauge.learned.boosted.context import links
 from edgegauge.learned.boosted.points import Points
+from edgegauge.learned.crests import FLOOR, LEAST_BEND, crests
 from edgegauge.statistical.binning import binned, quantile_edges
 from edgegauge.statistical.tables import Tables
-from tests.helpers import randoms
+from tests.helpers import randoms, smooth_noise
 from tests.naive import learning as naive
 
 
@@ -38,3 +39,10 @@ def test_reading_slopes_and_links_equal_their_twins(random):
     assert oriented_slope(cv2.split(lab)) == pytest.approx(naive.oriented_slope(lab), abs=1e-5)
     chance = random.random(40, np.float32)
     assert np.array_equal(links(points, chance), naive.links(points.frames, chance))
+
+
+@settings(max_examples=20)
+@given(randoms)
+def test_crests_equal_their_twin(random):
+    probability = smooth_noise(random, random.integers(1, 24, 2), random.uniform(0.5, 2)) ** 3
+    assert np.array_equal(crests(probability), naive.crests(probability, FLOOR, LEAST_BEND))

@@ -1,5 +1,6 @@
 """The learned detectors' kernels in plain NumPy."""
 
+import cv2
 import numpy as np
 from scipy import ndimage
 
@@ -38,3 +39,24 @@ def links(frames, chance):
                 if min(heading, abs(alike)) > 0.5 and merit > best:
                     best, following[node] = merit, other + count * (alike < 0)
     return following
+
+
+def crests(probability, floor, least_bend):
+    smooth = np.pad(cv2.GaussianBlur(probability, (3, 3), 0), 1, "edge")
+    waiting, thin = np.pad(smooth[1:-1, 1:-1] >= np.float32(floor), 1), np.zeros_like(smooth)
+
+    def parted(present):
+        present[1, 1] = False
+        return ndimage.label(present, np.ones((3, 3)))[1] > 1
+
+    for value, y, x in sorted((smooth[y, x], y, x) for y, x in np.argwhere(waiting)):
+        block, least = np.s_[y - 1 : y + 2, x - 1 : x + 2], np.float32(-least_bend) * value
+        pairs = (smooth[y - 1, x], smooth[y + 1, x]), (smooth[y, x - 1], smooth[y, x + 1])
+        bends = [before + after - 2 * value for before, after in pairs]
+        before, after = pairs[np.argmin(bends)]
+        is_peak = sum(bends) < least and before < value >= after
+        if is_peak or parted(waiting[block] | (thin[block] > 0)):
+            is_saddle = min(bends) < least and parted(waiting[block].copy())
+            thin[y, x] = probability[y - 1, x - 1] if is_peak or is_saddle else thin[block].max()
+        waiting[y, x] = False
+    return thin[1:-1, 1:-1]

@@ -7,7 +7,7 @@ from pathlib import Path
 from edgegauge.core.files import reading
 from edgegauge.detectors.detector import Detector
 from edgegauge.learned.foreign import ForeignNetwork
-from edgegauge.learned.model import ONNX_HEADER, Model, load_model, shipped_model
+from edgegauge.learned.model import ONNX_HEADER, load_model, shipped_model
 
 
 @cache
@@ -35,8 +35,3 @@ def onnx_detector(path: str) -> Detector:
     if ONNX_HEADER.encode() in graph or zipfile.is_zipfile(path):
         return model_file_detector(path)
     return Detector(Path(path).name, ForeignNetwork.of(graph, path).strength, trusted=True, source=path)
-
-
-def model_detector(model: Model, name: str, source: str) -> Detector:
-    """Replaced by `Model.named`."""
-    return model.named(name, source)

@@ -58,5 +58,5 @@ def _grain(shape: tuple[int, ...], white_share: float, random: np.random.Generat
     grain = random.standard_normal(shape, np.float32)
     if random.random() < white_share:
         return grain
-    sigmas = random.permutation([1, random.choice([0, 1])]) * spread(random, 0.5, 3.5)
+    sigmas = random.permutation([1, random.choice([0, 1])]) * random.uniform(0.5, 3.3)
     return standardized(blurred(grain, *sigmas)) / np.float32(1 + sigmas.sum() / 4)

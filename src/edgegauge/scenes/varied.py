@@ -55,7 +55,10 @@ def draw(size: Size, random: np.random.Generator) -> Drawing:
         colours = _inked(plain + texture, distance, layout.wall_px, grain, random)
     else:
         colours, distance = plain + texture, figures.distance_to(borders & _stands_out(plain, random))
-    for count, scribbled, widest_px in ((layout.strokes, False, 4.2), (layout.scribbles, True, 2.5)):
+    for count, scribbled, widest_px in (
+        (layout.strokes, False, 4.2 if borders.any() else 6),
+        (layout.scribbles, True, 2.5),
+    ):
         if count:
             to_strokes = figures.strokes(size, count, random, scribbled)
             colours = _inked(colours, to_strokes, spread(random, 0.8, widest_px), grain, random)
@@ -141,11 +144,11 @@ def _objects(size: Size, random: np.random.Generator) -> _Layout:
 
 
 def _mosaic(size: Size, random: np.random.Generator) -> _Layout:
-    cell_px = spread(random, 16, 70)
+    cell_px = spread(random, 18, 80)
     labels = figures.mosaic(size, cell_px, random)
     tones = random.normal(0.55, spread(random, 0.01, 0.12), int(labels.max()) + 1)
-    wall_px = random.uniform(1, min(6.5, cell_px / 4))
-    return _Layout(labels, tones, spread(random, 0.02, 0.18), 0.05, wall_px=wall_px, colourfulness=0.3)
+    wall_px = random.uniform(1, min(8, cell_px / 4))
+    return _Layout(labels, tones, spread(random, 0.03, 0.22), 0.07, wall_px=wall_px, colourfulness=0.3)
 
 
 def _lines(size: Size, random: np.random.Generator) -> _Layout:
@@ -156,18 +159,18 @@ def _lines(size: Size, random: np.random.Generator) -> _Layout:
 
 
 def _nothing(size: Size, random: np.random.Generator) -> _Layout:
-    texture, shading = random.choice([0, 0.1]), random.choice([0, 0, 0.2])
+    texture, shading = random.choice([0, 0, 0.1]), random.choice([0, 0, 0.2])
     return _Layout(figures.fine_canvas(size, np.uint16), np.array([0.5]), texture, shading)
 
 
 _SHARES: dict[Callable[[Size, np.random.Generator], _Layout], float] = {
-    _heaped_shapes: 0.3,
-    _ornament: 0.12,
-    _objects: 0.17,
-    _mosaic: 0.12,
-    _lines: 0.15,
+    _heaped_shapes: 0.26,
+    _ornament: 0.1,
+    _objects: 0.15,
+    _mosaic: 0.16,
+    _lines: 0.18,
     _few_shapes: 0.08,
-    _nothing: 0.06,
+    _nothing: 0.07,
 }
 
 
@@ -199,10 +202,11 @@ def _stands_out(plain: Array, random: np.random.Generator) -> Array:
 
 def _inked(colours: Array, distance: Array, width_px: float, grain: float, random: np.random.Generator) -> Array:
     """Lines about `distance` 0, mostly dark, which swell and fade as they go."""
-    size, unevenness = distance.shape, random.uniform(0, 0.4)
-    widths = width_px * np.exp(unevenness * smooth_field(size, spread(random, 6, 40), random))
-    opacity = np.exp(unevenness * smooth_field(size, spread(random, 4, 30), random))
-    cover = np.clip(widths / 2 + 0.5 - distance, 0, 1) * opacity
+    size, unevenness = distance.shape, random.uniform(0, 0.5)
+    widths = width_px * np.exp(unevenness * smooth_field(size, spread(random, 3, 40), random))
+    opacity = np.exp(unevenness * smooth_field(size, spread(random, 2.5, 30), random))
+    fringe_px = 1 + random.uniform(0, 1) * max(width_px - 2, 0)
+    cover = np.clip((widths / 2 - distance) / fringe_px + 0.5, 0, 1) * opacity
     least = min(max(0.12, 2.5 * grain / min(width_px, 2) ** 0.5), 0.5)
     ink = spread(random, least, 0.7) * random.choice([-1, -1, -1, 1]) * (1 + random.normal(0, 0.15, 3))
     return colours + cover[..., None] * ink.astype(np.float32)

@@ -62,12 +62,13 @@ def as_svg(contours: Sequence[Contour], image: Array) -> str:
         f'width="{width}" height="{height}" viewBox="-0.5 -0.5 {width} {height}">',
         f'<image x="-0.5" y="-0.5" width="{width}" height="{height}" style="image-rendering:pixelated" '
         f'xlink:href="data:image/png;base64,{picture}"/>',
-        f'<g fill="none" stroke="{ink}" stroke-width="0.75" stroke-linejoin="round" stroke-linecap="round">',
+        f'<g fill="none" stroke="{ink}" stroke-width="1.5" stroke-linejoin="round" stroke-linecap="round">',
     ]
     for number, contour in enumerate(contours, 1):
         rings = (" L".join(f"{x},{y}" for x, y in ring.tolist()) for ring in (contour.points, *contour.holes))
         path = " ".join(f"M{ring}{' Z' * contour.closed}" for ring in rings)
-        lines.append(f'<path id="contour-{number}" d="{path}"><title>{number}: {contour.headline()}</title></path>')
+        title = f"<title>{number}: {contour.headline()}</title>"
+        lines.append(f'<path id="contour-{number}" vector-effect="non-scaling-stroke" d="{path}">{title}</path>')
     return "\n".join([*lines, "</g>", "</svg>", ""])
 
 

@@ -49,8 +49,8 @@ def bench_classes(
     if len(plans) > 1:
         # The truth is numbered one way, whichever the rival's maps would fit better.
         first = result.settings.get("first_label", 1)
-        images = [image._replace(by_first_label={first: image.by_first_label[first]}) for image in columns[1]]
-        result = replace(result, against=result.versus(plans[1].result(images, dataset.settings)))
+        rivals = [image._replace(by_first_label={first: image.by_first_label[first]}) for image in columns[1]]
+        result = replace(result, against=result.versus(plans[1].result(rivals, dataset.settings)))
     notes = (*dataset.notes(), *announce(result.notes))
     return replace(result, skipped=tuple(dataset.skipped), notes=notes, inputs=tuple(dataset.paths()))
 

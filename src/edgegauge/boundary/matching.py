@@ -11,8 +11,9 @@ No graph is stored: a pixel's neighbours are two runs of numbers, as `bands` exp
 """
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +30,7 @@ _NO_KEY = 2**62
 _FEW_KEYS = 8
 _ONE = unsigned(1)
 # Numba widens all arithmetic to 64 bits. Narrowing each step again puts twice the lanes in a vector.
-_narrow = np.int32
+_narrow: Callable[[Any], int] = np.int32  # type: ignore[assignment]
 
 
 class _Market(NamedTuple):

@@ -87,7 +87,7 @@ class ClassTally:
     def count(self, example: Example, kept: ClassTruth | None) -> tuple[ClassCounted, ClassTruth]:
         """One image's counts, and its truth as it can be kept."""
         truth = self.plan.ignoring(kept or example.annotation, example.ignored)
-        return self.plan.count("", example.edges, truth), truth
+        return self.plan.count("", example.maps[0], truth), truth
 
     def result(self, names: Sequence[str], images: Sequence[ClassCounted], reading: dict[str, Any]) -> ClassBenchResult:
         """The figures of the images."""

@@ -184,8 +184,8 @@ def bench(
                 "regions are not matched or suppressed, so --regions takes no protocol, tolerance, classes, "
                 "suppression, crispness or quantiles"
             )
-        options = {"labels": labels, "thresholds": thresholds, "against": against, "invert": invert}
-        return bench_regions(edges, truth, **options, executor=executor, **reading)  # type: ignore[arg-type]
+        options: dict[str, Any] = {"labels": labels, "thresholds": thresholds, "against": against, "invert": invert}
+        return bench_regions(edges, truth, **options, executor=executor, **reading)
     maps = [edges] if against is None else [edges, against]
     recipes = [nms, nms if against_nms is None else against_nms][: len(maps)]
     if isinstance(rules, ClassProtocol):

@@ -208,7 +208,8 @@ class Benchmark(Generic[Figures]):
 
     def _count(self, dataset: Dataset, kept: Mapping[int, Any]) -> list[tuple[Any, Any]]:
         fresh = [position for position in range(len(dataset)) if position not in kept]
-        work, outcomes = partial(_count, self._tally, kept), {}
+        work = partial(_count, self._tally, kept)
+        outcomes: dict[int, tuple[Any, Any]] = {}
         for part, positions in ((dataset, fresh), (dataset.without_truth(), list(kept))):
             if positions:
                 outcomes |= dict(zip(positions, part.map(work, "Matching", positions), strict=True))

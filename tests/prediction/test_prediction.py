@@ -10,6 +10,7 @@ from scipy.ndimage import binary_dilation
 import edgegauge as eg
 from edgegauge.prediction.database import SHIPPED
 from edgegauge.quality.weights import DEFAULT_WEIGHTS
+from edgegauge.scenes.imaging import unit_noise
 from tests.helpers import load, save
 
 STORED = Path(__file__).parents[1] / "release"
@@ -212,10 +213,14 @@ def test_auto_finds_one_small_part_on_a_large_plain_background():
     assert 130 < edges.sum() == edges[995:1035, 4095:4145].sum() < 160
 
 
-def test_auto_hands_an_image_that_does_not_fit_to_visible():
-    made = eg.scene("clutter", size=160, blur=1, snr=30, texture=1, seed=2)
-    assert eg.detector("auto").choose(made.image / np.float32(255)).detector.origin == "visible"
-    assert eg.bench(eg.detect(made.image, "auto"), made.truth, tolerance_px=2).ods > 0.8
+@pytest.mark.parametrize(("cause", "smoothness", "everywhere"), [("grain", 0, False), ("smoothly", 6, True)])
+def test_texture_does_not_pass_for_noise_and_goes_to_visible(cause, smoothness, everywhere):
+    made = eg.scene("circle", size=160, blur=1, snr=5, seed=2)
+    texture = unit_noise(made.image.shape, (smoothness,) * 2, np.random.default_rng(0))
+    image = (made.image + (9 * texture if everywhere else 16 * texture * (np.arange(160) < 40))) / 255
+    assert cause in eg.predict(image).notes[0]
+    assert eg.detector("auto").choose(image.astype(np.float32)).detector.origin == "visible"
+    assert eg.bench(eg.detect(image, "auto"), made.truth, tolerance_px=2).ods > 0.8
 
 
 def test_auto_on_a_noiseless_image():

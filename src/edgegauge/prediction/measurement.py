@@ -11,9 +11,9 @@ from edgegauge.core.arrays import Array
 from edgegauge.ops.filters import central_differences, grey_step
 from edgegauge.ops.ridges import length
 from edgegauge.prediction.database import Kind
-from edgegauge.prediction.noise import REACH, WIDEST_SIGMA, Noise, measure_noise
+from edgegauge.prediction.noise import REACH, WIDEST_SIGMA, Noise, measure_noise, unevenness
 from edgegauge.prediction.predictor import Conditions
-from edgegauge.prediction.profiles import Crests, Steps, find_crests, fit_steps
+from edgegauge.prediction.profiles import Crests, Steps, find_crests, fit_steps, is_mottled
 
 Status = Literal["given", "fits", "does not fit the model", "no usable edge"]
 FITS: Final = "fits"
@@ -27,17 +27,19 @@ _WINDOW_PX, _SHRINKING = 2048, 4
 _CLEAR = 11
 _FITTING_SHARE = 0.5
 _LEAST_PLATEAU = 0.9
-# In deviations of the rounding: two grey levels.
-_LEAST_HEIGHT = 2 * math.sqrt(12)
+_MOST_UNEVENNESS = 1.7
 
 
 @dataclass(frozen=True)
 class Measurement:
-    """An image's noise and, if it has any, its edges and the share of the pixels that lie on them."""
+    """An image's noise and, if it has any, its edges."""
 
     noise: Noise
     steps: Steps | None
+    #: The share of the pixels that lie on an edge.
     density: float = 0.0
+    #: What is wrong with the edges as plain steps under noise, or nothing.
+    misfit: str = ""
 
     @property
     def status(self) -> Status:
@@ -45,21 +47,6 @@ class Measurement:
         if self.steps is None:
             return NO_EDGE
         return MISFIT if self.misfit else FITS
-
-    @property
-    def misfit(self) -> str:
-        """What is wrong with the edges as plain steps, or nothing."""
-        if self.steps is None:
-            return ""
-        if self.steps.fitting_share < _FITTING_SHARE:
-            return f"only {self.steps.fitting_share:.0%} of its edge points look like one blurred step"
-        if self.steps.height < _LEAST_HEIGHT * self.noise.rounding:
-            return "its commonest edges are under two grey levels high"
-        if self.steps.plateau < _LEAST_PLATEAU:
-            return "the grey falls back beside its edges, as it does across lines, spots and texture"
-        if min(self.noise.sigma_x, self.noise.sigma_y) >= WIDEST_SIGMA:
-            return "its background varies too smoothly to be noise"
-        return ""
 
     @property
     def conditions(self) -> Conditions:
@@ -93,7 +80,22 @@ def measure(grey: Array) -> Measurement:
         return Measurement(noise, None)
     near_edges = cv2.dilate(crests.sloping.view(np.uint8), np.ones((REACH + 2, REACH + 2), np.uint8))
     noise = measure_noise(grey, (near_edges == 0) & unclipped, step)
-    return Measurement(noise, fit_steps(grey, crests, noise), crests.found / grey.size)
+    steps = fit_steps(grey, crests, noise)
+    return Measurement(noise, steps, crests.found / grey.size, _misfit(grey, unclipped, step, noise, steps))
+
+
+def _misfit(grey: Array, unclipped: Array, step: float, noise: Noise, steps: Steps) -> str:
+    if steps.fitting_share < _FITTING_SHARE:
+        return f"only {steps.fitting_share:.0%} of its edge points look like one blurred step"
+    if steps.height < 2 * step:
+        return "its commonest edges are under two grey levels high"
+    if steps.plateau < _LEAST_PLATEAU:
+        return "the grey falls back beside its edges, as it does across lines, spots and texture"
+    if (times := unevenness(grey, unclipped, step)) > _MOST_UNEVENNESS:
+        return f"its grain is {times:.1f} times as strong in some parts as in others, as texture is"
+    if min(noise.sigma_x, noise.sigma_y) >= WIDEST_SIGMA or is_mottled(grey, noise, steps):
+        return "its regions vary too smoothly for that to be noise"
+    return ""
 
 
 def _busiest_part(grey: Array) -> Array:

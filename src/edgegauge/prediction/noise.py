@@ -7,6 +7,7 @@ Fitting those variances gives the deviation and both sigmas.
 from dataclasses import dataclass
 from functools import cache
 
+import cv2
 import numpy as np
 
 from edgegauge.core.arrays import Array
@@ -18,6 +19,7 @@ _SIGMAS = np.concatenate([[0], np.arange(0.3, 3.65, 0.075)])
 #: A fit that reaches this has run off the end of the sigmas that are tried.
 WIDEST_SIGMA = 3.5
 _SAMPLES = 12_000
+_BLOCK_PX, _MOST_BLOCKS = 16, 1000
 _CLIP = 3.0
 # The variance of a unit Gaussian that is cut off at _CLIP.
 _CLIPPED_VARIANCE = 0.9733
@@ -68,6 +70,26 @@ def measure_noise(grey: Array, flat: Array | None, grey_step: float) -> Noise:
     if deviation < rounding / 2 or measured.max() == 0:
         return Noise(max(deviation, _LEAST_DEVIATION), 0.0, 0.0, rounding)
     return Noise(deviation, round(float(_SIGMAS[best_x]), 2), round(float(_SIGMAS[best_y]), 2), rounding)
+
+
+def unevenness(grey: Array, unclipped: Array, grey_step: float) -> float:
+    """How many times stronger the finest grain is in the rough parts of the picture than in the smooth ones.
+
+    Noise is the same all over, and texture is not. A block's median overlooks the edges that cross it.
+    """
+    rows, columns = (side // _BLOCK_PX for side in grey.shape)
+
+    def blocks(values: Array) -> Array:
+        whole = values[: rows * _BLOCK_PX, : columns * _BLOCK_PX].reshape(rows, _BLOCK_PX, columns, _BLOCK_PX)
+        return whole.swapaxes(1, 2).reshape(rows * columns, -1)[:: -(-rows * columns // _MOST_BLOCKS)]
+
+    taps = _difference_taps(1)
+    grain = blocks(cv2.sepFilter2D(grey, -1, taps, taps))[blocks(unclipped).mean(axis=1) > 0.8]
+    if not len(grain):
+        return 1.0
+    # Near one grey level a median moves in jumps, which the floor hides.
+    smooth, rough = np.hypot(np.quantile(np.median(abs(grain), axis=1), (0.1, 0.9)), 2 * grey_step + _LEAST_DEVIATION)
+    return float(rough / smooth)
 
 
 def _gain(taps: Array, sigma: float) -> float:

@@ -20,6 +20,9 @@ _PIXEL_VARIANCE = 1 / 12
 _GROUPS = 6
 _PLATEAU_SMOOTHING = 1.5
 _CENTRING_REACH_PX = 16
+_MOTTLE_SCALE = 3.0
+# A tenth of the lengths of pairs of unit Gaussians lie below this.
+_TENTH_OF_RAYLEIGH = 0.459
 
 
 class Crests(NamedTuple):
@@ -67,10 +70,7 @@ class Steps:
 def find_crests(grey: Array, noise: Noise, scale: float, least_significance: float) -> Crests:
     """The crests of the gradient at one scale that noise cannot explain."""
     magnitude, along_x, along_y = strongest_gradient(*central_differences(blurred(grey, scale)))
-    smoothing = gaussian_taps(scale)
-    difference = np.convolve(smoothing, [0.5, 0, -0.5])
-    deviation_x, deviation_y = noise.through(difference, smoothing), noise.through(smoothing, difference)
-    significance = length(along_x / np.float32(deviation_x), along_y / np.float32(deviation_y))
+    significance = _significance(along_x, along_y, noise, scale)
     standing_out = (ridges(magnitude, along_x, along_y) > 0) & (significance > least_significance)
     rim = min(math.ceil(1.5 * scale), min(grey.shape) // 4)
     standing_out[:rim] = standing_out[-rim:] = standing_out[:, :rim] = standing_out[:, -rim:] = False
@@ -81,6 +81,27 @@ def find_crests(grey: Array, noise: Noise, scale: float, least_significance: flo
     shift = _peak_shift(magnitude, y, x, normal)
     y_exact, x_exact = y + shift * normal[0], x + shift * normal[1]
     return Crests(scale, y_exact, x_exact, normal, slope, significance[y, x], len(pixels), significance > 3.5)
+
+
+def _significance(along_x: Array, along_y: Array, noise: Noise, scale: float) -> Array:
+    """The gradient's length, in deviations of what the noise alone gives at this scale."""
+    smoothing = gaussian_taps(scale)
+    difference = np.convolve(smoothing, [0.5, 0, -0.5])
+    deviation_x, deviation_y = noise.through(difference, smoothing), noise.through(smoothing, difference)
+    return length(along_x / np.float32(deviation_x), along_y / np.float32(deviation_y))
+
+
+def is_mottled(grey: Array, noise: Noise, steps: Steps) -> bool:
+    """Whether even the flattest parts slope more than the noise explains, and enough to rival the edges."""
+    along_x, along_y = (
+        np.ascontiguousarray(part[2::3, 2::3]) for part in central_differences(blurred(grey, _MOTTLE_SCALE))
+    )
+    significance, slope = (
+        np.quantile(values, 0.1) / _TENTH_OF_RAYLEIGH
+        for values in (_significance(along_x, along_y, noise, _MOTTLE_SCALE), length(along_x, along_y))
+    )
+    edge_slope = steps.height / math.sqrt(2 * math.pi) / math.hypot(_MOTTLE_SCALE, steps.blur)
+    return bool(significance > 1.6 and slope > 0.13 * edge_slope)
 
 
 def _peak_shift(magnitude: Array, y: Array, x: Array, normal: Array) -> Array:

@@ -125,10 +125,3 @@ def _winners(database: Database, scores: _Scores) -> Iterator[tuple[Markup, str]
             axes.set(title=f"Noise {noise_name(sigmas)}", xlabel="SNR", ylabel="Blur (px)")
             axes.grid(False)
         yield inline(figure), noise_name(sigmas)
-
-
-def write_study(database: Database, out: Any, weights: Weights) -> Any:
-    """Until `write_report` takes `study_files`."""
-    from edgegauge.core.files import write_whole
-
-    return [write_whole(out / name, content) for name, content in study_files(database, weights).items()][-1]

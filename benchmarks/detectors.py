@@ -3,7 +3,8 @@ import numpy as np
 from skimage import feature, filters
 
 import edgegauge as eg
-from benchmarks.measuring import bsds, examples, seconds, table
+from benchmarks.measuring import bsds, data, examples, seconds, table
+from edgegauge.ops.filters import luminance
 
 
 def _unit(image):
@@ -69,6 +70,25 @@ CASES = {
 }
 
 
+def _opencv_nitzberg(image):
+    """The eigenvalues alone, in a box rather than a Gaussian window, and not thinned."""
+    return cv2.cornerEigenValsAndVecs(_blur(_unit(image), 1), 3, 3)
+
+
+def _sato(image, sigmas=(2, 2**1.5, 4)):
+    return filters.sato(image, sigmas)
+
+
+CASES |= {
+    "nitzberg": (
+        {},
+        _opencv_nitzberg,
+        lambda image: feature.structure_tensor_eigenvalues(feature.structure_tensor(image)),
+    ),
+    "ridge": ({}, None, _sato),
+}
+
+
 def _row(name, images):
     options, opencv, skimage = CASES[name]
     cells = [name]
@@ -77,20 +97,32 @@ def _row(name, images):
         ours = seconds(lambda image=image: eg.detect(image, name, **options), repeats)
         cells += [
             1000 * ours,
-            ours / seconds(lambda image=image: opencv(image), repeats),
-            seconds(lambda image=image: skimage(image), 3) / ours,
+            opencv and ours / seconds(lambda image=image: opencv(image), repeats),
+            seconds(lambda image=image: skimage(image), 3 if image.size < 1e6 else 1) / ours,
         ]
     return cells
 
 
 def speed():
-    """eg.detect on an 8-bit grey photograph, of 481 x 321 and then of 3000 x 2000"""
+    """eg.detect on an 8-bit grey photograph, of 481 x 321 and then of 2000 x 1500"""
     small = (cv2.cvtColor(examples(*bsds("val"))[2].image, cv2.COLOR_RGB2GRAY) * 255).astype(np.uint8)
-    images = small, np.tile(small, (7, 10))[:2000, :3000].copy()
+    images = small, np.tile(small, (5, 7))[:1500, :2000].copy()
     table(
         ["Detector", *["ms", "Time over OpenCV's", "Times faster than scikit-image"] * 2],
         (_row(name, images) for name in CASES),
     )
 
 
-PARTS = (speed,)
+def lines():
+    """ODS against thin truth; Sato's filter is scikit-image's, at the same scales and thinned"""
+    rows = []
+    for name in ("membranes-test", "cracks-test"):
+        found = examples(data(f"real/{name}/images"), data(f"real/{name}/thin"))
+        detectors = ("ridge", lambda image: _sato(luminance(image)), "canny")
+        maps = ([eg.detect(one.image, detector, nms=callable(detector)) for one in found] for detector in detectors)
+        truths = [one.truths for one in found]
+        rows.append([name, *(eg.bench(strengths, truths, thresholds="quantiles").ods for strengths in maps)])
+    table(["Set", "ridge", "Sato", "canny"], rows)
+
+
+PARTS = (speed, lines)

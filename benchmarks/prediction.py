@@ -2,12 +2,15 @@ import cv2
 import numpy as np
 
 import edgegauge as eg
-from benchmarks.measuring import bsds, command, examples, seconds, table
+from benchmarks.measuring import bsds, command, data, examples, seconds, table
 from edgegauge.core.parallel import process_pool, usable_cores
 from edgegauge.detectors.catalogue import THESIS_DETECTORS
-from edgegauge.quality.weights import DEFAULT_WEIGHTS
+from edgegauge.ops.filters import luminance
+from edgegauge.prediction.measurement import FITS, measure
 from edgegauge.scenes.shapes import SHAPES
 from tests.helpers import THESIS
+
+_REAL = ("nuclei", "membranes", "cracks")
 
 
 def _conditions(random):
@@ -45,39 +48,61 @@ def measurement():
         found = eg.predict(made.image)
         blur_right = abs((found.blur if found.detectors else -9) - made.blur) <= max(0.3, 0.2 * made.blur)
         noise_right = max(abs(found.noise_x - made.noise_x), abs(found.noise_y - made.noise_y)) <= 0.4
-        rows.append([number % 6, blur_right, abs((found.snr or 0) / made.snr - 1) <= 0.2, noise_right])
-    table(["Shape", "Blur", "SNR", "Noise correlation"], _by_shape(rows))
+        rows.append(
+            [number % 6, blur_right, abs((found.snr or 0) / made.snr - 1) <= 0.2, noise_right, found.status == FITS]
+        )
+    table(["Shape", "Blur", "SNR", "Noise correlation", "Fit the model"], _by_shape(rows))
     image = eg.scene("clutter", size=1000, blur=3, snr=5).image
     print(f"One megapixel: {1000 * seconds(lambda: eg.predict(image)):.0f} ms")
 
 
+def _errors(scenes):
+    """How far predicted scores lie from the mean scores: at the predicted thresholds, and at the best one."""
+    forecasts = [{entry.name: entry for entry in eg.predict(made.image).detectors} for made in scenes]
+    truths, errors, each_best = [made.truth for made in scenes], [], []
+    for name in forecasts[0]:
+        maps, expected = [eg.detect(made.image, name) for made in scenes], [forecast[name] for forecast in forecasts]
+        cut = [strength >= entry.threshold for strength, entry in zip(maps, expected)]
+        best = eg.score(maps, truths)
+        errors.append(np.mean([entry.eqs for entry in expected]) - np.array([eg.score(cut, truths).eqs, best.eqs]))
+        each_best.append([image.best_eqs for image in best.per_image])
+    return *np.abs(errors).mean(axis=0), np.max(each_best, axis=0).mean()
+
+
 def accuracy():
-    """60 conditions, 5 scenes each, 80 to 192 px: the error of predictions, and the score of automatic maps"""
+    """60 conditions, 5 scenes each, 80 to 192 px: the error of predictions from each image, and automatic maps"""
     random, rows = np.random.default_rng(12), []
     for number in range(60):
         conditions, size = _conditions(random), int(random.integers(80, 193))
-        scenes = [
-            eg.scene(SHAPES[number % 6], size=size, seed=20_000 + 5 * number + repeat, **conditions)
-            for repeat in range(5)
-        ]
-        truths, predicted = [made.truth for made in scenes], eg.predict(**conditions).detectors
-        measured = [eg.score([eg.detect(made.image, entry.name) for made in scenes], truths) for entry in predicted]
-        error = np.mean([abs(entry.eqs - quality.eqs) for entry, quality in zip(predicted, measured)])
-        best = np.max([[image.best_eqs for image in quality.per_image] for quality in measured], axis=0).mean()
+        seeds = range(20_000 + 5 * number, 20_005 + 5 * number)
+        scenes = [eg.scene(SHAPES[number % 6], size=size, seed=seed, **conditions) for seed in seeds]
         automatic = zip(*((eg.detect(made.image, "auto"), *_peers(made.image)) for made in scenes))
-        rows.append([number % 6, error, best, *(eg.score(list(maps), truths, threshold=1).eqs for maps in automatic)])
-    table(["Shape", "Mean error", "Best with the truth", "auto", "Sobel, Otsu", "cv2.Canny, median"], _by_shape(rows))
-    noises = [
-        eg.scene("step", size=256, height=0.1, snr=0.01, noise=1 + seed % 10, seed=seed).image for seed in range(50)
-    ]
-    print(
-        f"Pure noise: auto marks at most {max(eg.detect(image, 'auto').mean() for image in noises):.4%} of the pixels"
-    )
-    val = examples(*bsds("val"))
-    greys = ((cv2.cvtColor(example.image, cv2.COLOR_RGB2GRAY) * 255).round().astype(np.uint8) for example in val)
-    maps = zip(*((eg.detect(example.image, "auto"), *_peers(grey)) for example, grey in zip(val, greys)))
-    figures = (eg.bench(list(one), [example.truths for example in val]).ods for one in maps)
-    print("BSDS500 val, F: auto {:.3f}, Sobel with Otsu {:.3f}, cv2.Canny with the median {:.3f}".format(*figures))
+        truths = [made.truth for made in scenes]
+        scores = (eg.score(list(maps), truths, threshold=1, invert=False).eqs for maps in automatic)
+        rows.append([number % 6, *_errors(scenes), *scores])
+    header = ["Shape", "Error at the predicted threshold", "Error at the best", "Best with the truth", "auto"]
+    table([*header, "Sobel, Otsu", "cv2.Canny, median"], _by_shape(rows))
+    noises = (eg.scene("step", size=256, height=0.1, snr=0.01, noise=1 + seed % 10, seed=seed) for seed in range(50))
+    print(f"Pure noise: auto marks at most {max(eg.detect(made.image, 'auto').mean() for made in noises):.4%} of it")
+
+
+def real_images():
+    """F of automatic binary maps against thinned truth, and how many images fit the model"""
+    sets = {name: (data(f"real/{name}-test/images"), data(f"real/{name}-test/thin")) for name in _REAL}
+    sets |= {"UDED": (data("uded-sample/images"), data("uded-sample/truth")), "BSDS500 val": bsds("val")}
+    rows = []
+    for name, folders in sets.items():
+        found = examples(*folders)
+        images, truths = [one.image for one in found], [one.truths for one in found]
+        greys = ((luminance(image) * 255).round().astype(np.uint8) for image in images)
+        ours = ((eg.detect(image, "auto"), eg.detect(image, "canny", threshold="auto")) for image in images)
+        maps = zip(*((*first, *second) for first, second in zip(ours, map(_peers, greys))))
+        fitting = sum(measure(luminance(image)).status == FITS for image in images)
+        rows.append(
+            [name, *(eg.bench(list(one), truths, invert=False).ods for one in maps), f"{fitting} of {len(images)}"]
+        )
+    rows.insert(4, ["Mean of these four", *np.mean([row[1:5] for row in rows[:4]], axis=0), None])
+    table(["Set", "auto", "canny, --threshold auto", "Sobel, Otsu", "cv2.Canny, median", "Fit the model"], rows)
 
 
 def building():
@@ -92,10 +117,11 @@ def building():
 
 
 def chapter_6():
-    """the thesis's claims, with tolerance 0; each image at its own best threshold, over four seeds"""
+    """the thesis's claims, with tolerance 0 and no reach; each image at its own best threshold, over four seeds"""
     with process_pool(usable_cores()) as pool:
         runs = [
-            eg.study(seeds=1, seed=seed, tolerance_px=0, executor=pool).scores(DEFAULT_WEIGHTS)[0] for seed in range(4)
+            eg.study(seeds=1, seed=seed, tolerance_px=0, reach_px=np.inf, executor=pool).scores()[0]
+            for seed in range(4)
         ]
     score = dict(zip(THESIS_DETECTORS, np.mean(runs, axis=0)))
 
@@ -153,4 +179,4 @@ def chapter_6():
     print("Fig. 5.6, mean error: {:.3f} at its stated SNR of 16, and {:.3f} at 64".format(*errors))
 
 
-PARTS = (measurement, accuracy, building, chapter_6)
+PARTS = (measurement, accuracy, real_images, building, chapter_6)

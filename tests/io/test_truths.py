@@ -135,6 +135,11 @@ def test_a_jpeg_mask_is_cut_at_half(tmp_path, colour):
     assert farthest(edges_in(path, truth_kind="regions"), outline(mask)) <= (colour[0] == 0) * 1.5
 
 
+def test_a_mask_that_was_once_a_jpeg_has_one_outline():
+    noise = np.random.default_rng(0).integers(0, 3, SIZE, np.uint8)
+    assert np.array_equal(outline(np.where(LABELS > 0, 255 - noise, noise)), outline(LABELS > 0))
+
+
 def test_the_advice_of_each_refusal_leads_to_the_right_truth():
     soft_rim = np.uint8(255 * ndimage.gaussian_filter((LABELS > 0) * 1.0, 1.2))
     with pytest.raises(eg.InputError, match=r'truth_threshold=0.5, with truth_kind="regions"'):

@@ -53,7 +53,7 @@ class Cluster(Executor):
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         """Send a task, as bytes, so that only the workers need the modules that it uses."""
-        import cloudpickle
+        import cloudpickle  # type: ignore[import-untyped]
 
         payload = cloudpickle.dumps(partial(fn, *args, **kwargs))
         future: Future[Any] = Future()

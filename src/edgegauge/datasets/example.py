@@ -117,7 +117,7 @@ def _read_each(readers: Sequence[Reader], row: Row, notes: list[str]) -> list[An
     values, problems = [], []
     for reader, source in zip(readers, row):
         try:
-            values.append(reader.read(source, notes) if isinstance(reader, TruthReader) else reader(source, notes))
+            values.append(reader(source, notes))
         except InputError as error:
             problems.append(error.for_command_line)
     refuse_all(problems)

@@ -66,7 +66,7 @@ def _greatest(reader: TruthReader, source: Source) -> float:
 
 def _refuse_if_all_empty(reader: TruthReader, sources: Sequence[Source]) -> None:
     try:
-        if any(marked.edges.any() for source in sources for marked in reader.read(source, [])):
+        if any(marked.edges.any() for source in sources for marked in reader(source, [])):
             return
     except InputError:
         return

@@ -19,6 +19,7 @@ _FILLED_SHARE = 0.15
 # The share of changing pixels that stand alone, with the count of values, above which they are no labels. Label images
 # measure under 0.1, or up to 0.4 where they were shrunk; photographs and smoothed rims more, and have many values.
 _SPECKLED = ((0.25, 48), (0.45, 8))
+_NEAR = 0.05
 _WIDEST_STROKE_PX = 6
 # Perimeter squared over area: 20 for a disc, and this for a stroke 15 times as long as it is wide.
 _ELONGATED = 60
@@ -66,7 +67,7 @@ def read_drawings(content: Any, label: str, field: str = "Boundaries") -> list[D
         return [shapes]
     lossy, content = is_lossy(content), load(content, ("groundTruth", "segs", "GTcls", "GTinst"), indices=True)
     if isinstance(content, dict):
-        content = _from_struct(*content.items(), field=field, label=label)
+        content = _from_struct(*content.popitem(), field, label)
     if isinstance(content, list | tuple) and (not content or _is_picture(content[0])):
         return [drawing for part in content for drawing in read_drawings(part, str(path_of(part) or label), field)]
     array = squeezed(as_array(content, label))
@@ -82,10 +83,9 @@ def _is_picture(part: Any, depth: int = 0) -> bool:
     return path_of(part) is not None or is_pillow_image(part) or depth + np.ndim(part) > 1
 
 
-def _from_struct(variable: tuple[str, Any], field: str, label: str) -> Any:
-    name, value = variable
+def _from_struct(name: str, value: Any, field: str, label: str) -> Any:
     if isinstance(value, list):
-        return [_from_struct((name, entry), field, label) for entry in value]
+        return [_from_struct(name, entry, field, label) for entry in value]
     if not isinstance(value, dict):
         return value
     if name != "groundTruth" and field == "Boundaries":
@@ -134,15 +134,18 @@ def solid_pixels(mask: Array, side: int) -> int:
 
 def is_filled(mask: Array, side: int = _FILLED_SIDE) -> bool:
     """Whether the marked pixels are regions, and not lines."""
-    return solid_pixels(mask, side) > _FILLED_SHARE * np.count_nonzero(mask)
+    return bool(solid_pixels(mask, side) > _FILLED_SHARE * np.count_nonzero(mask))
 
 
-def is_speckled(labels: Array) -> bool:
-    """Whether many values change from each pixel to the next, as in a photograph or along a smoothed rim."""
+def is_speckled(labels: Array, at_least: int | None = None) -> bool:
+    """Whether many values change from each pixel to the next, as in a photograph or along a smoothed rim.
+
+    `at_least` says how many values are many.
+    """
     alone, changes = np.count_nonzero(~_has_twin(labels)), np.count_nonzero(region_boundaries(labels))
     if min(labels.shape) < 2:
         return False
-    return any(alone > share * changes and len(np.unique(labels)) > values for share, values in _SPECKLED)
+    return any(alone > share * changes and len(np.unique(labels)) > (at_least or values) for share, values in _SPECKLED)
 
 
 def _has_twin(labels: Array) -> Array:
@@ -172,7 +175,30 @@ def is_photograph(drawing: Drawing) -> bool:
     ink = drawing.ink()
     low, high = float(ink.min()), float(ink.max())
     between = (ink > low + (high - low) / 10) & (ink < high - (high - low) / 10)
-    return np.count_nonzero(between) > ink.size / 4 and is_speckled(drawing.labels())
+    return bool(np.count_nonzero(between) > ink.size / 4) and is_speckled(drawing.labels())
+
+
+def mostly_bits(values: Array) -> bool:
+    """Whether the values look like a bit for each class."""
+    numbers = values.astype(np.int64)
+    return bool(numbers.max() != 255 and ((numbers & (numbers - 1) == 0) & (numbers > 0)).mean() > 0.4)
+
+
+def two_levels(ink: Array) -> Array | None:
+    """The brighter pixels, if all are near one of two values."""
+    if ink.dtype == bool:
+        return ink
+    bottom, top = float(ink.min()), float(ink.max())
+    if bottom == top:
+        return ink > 0
+    low, high = bottom + _NEAR * (top - bottom), top - _NEAR * (top - bottom)
+    if ink.dtype.kind != "f":
+        low, high = int(np.floor(low)), int(np.ceil(high))
+    marked = ink > low
+    count = np.count_nonzero(marked)
+    # Beside a class's high bit, a low one is another class, and not noise.
+    hides_a_class = top > 1 and np.count_nonzero(ink > bottom) > count and mostly_bits(ink[marked])
+    return marked if count == np.count_nonzero(ink >= high) and not hides_a_class else None
 
 
 def cut_jpeg(drawing: Drawing) -> Array:

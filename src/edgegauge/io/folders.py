@@ -218,7 +218,8 @@ def _pages(source: Source) -> list[Source]:
 def shapes_listing(contents: Contents) -> Listing | None:
     """A folder's LabelMe or COCO files, unless it has pictures that are not the images that they annotate."""
     sources: list[Source] = []
-    images, labels, coco_files, problems = set(), set(), [], []
+    labels: set[str] = set()
+    images, coco_files, problems = set(), [], []
     for path in contents.at_top(contents.json) if contents.at_top(contents.pictures) else contents.json:
         try:
             found = read_shapes(path.absolute())

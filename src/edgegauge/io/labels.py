@@ -16,6 +16,7 @@ from edgegauge.io.drawings import (
     read_drawings,
     region_boundaries,
     stroke_width,
+    two_levels,
 )
 from edgegauge.io.shapes import Shapes, paint
 from edgegauge.io.sources import Source
@@ -24,7 +25,7 @@ VOID = 255
 # VOC's void band round each object is 5 px wide, and wider at corners.
 _BAND_PX = 11
 # Below this, values beside a lone 255 are class numbers, and not shades of grey.
-_FEW_CLASSES = 64
+FEW_CLASSES = 64
 PHOTOGRAPH = (
     "looks like a photograph, or a drawing on one, and not a truth. Give the drawing alone, on a plain or clear "
     "background, and check the order of the arguments."
@@ -57,6 +58,8 @@ def regions_of(drawing: Drawing, ignore_value: float | None = None, picked: Sequ
     labels, void = drawing.labels(), void_of(drawing, ignore_value, picked)
     if void is not None:
         labels = fill_from_nearest(labels, void)
+    if drawing.pixels.ndim == 2 and not picked and (mask := two_levels(labels)) is not None and is_speckled(labels, 2):
+        labels = mask  # once a JPEG, and still noisy
     if labels.dtype.kind == "f" and (labels != np.round(labels)).any():
         raise InputError(
             f"{drawing.label}: region labels are whole numbers. For a soft mask, add --truth-threshold 0.5."
@@ -77,7 +80,7 @@ def void_of(drawing: Drawing, ignore_value: float | None, picked: Sequence[str])
         void = pixels == ignore_value
         void = void.all(axis=2) if void.ndim == 3 else void
         return void if void.any() else None
-    if not picked and pixels.ndim == 2 and drawing.opacity is None and (value := _stands_apart(pixels, _FEW_CLASSES)):
+    if not picked and pixels.ndim == 2 and drawing.opacity is None and (value := _stands_apart(pixels, FEW_CLASSES)):
         raise InputError(
             f'{drawing.label}: the truth holds small labels and {value}, which often means "ignore". '
             f"Pass --ignore-value {value}; or if {value} is a class, name each class with --label."

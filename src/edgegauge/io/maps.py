@@ -5,7 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from edgegauge.core.arrays import Array, as_image, as_plane, as_strength, full_scale, holds_only_0_and_1
+from edgegauge.core.arrays import (
+    Array,
+    as_array,
+    as_image,
+    as_plane,
+    as_strength,
+    full_scale,
+    holds_only_0_and_1,
+    white_level,
+)
 from edgegauge.core.errors import InputError
 from edgegauge.io.decoded import DecodedMaps
 from edgegauge.io.drawings import region_boundaries
@@ -37,7 +46,14 @@ class ImageReader:
 
     def __call__(self, source: Source, notes: list[str]) -> Array:
         """Read one photograph."""
-        return as_image(load(source.content), source.label, self.white)
+        pixels = load(source.content)
+        image = as_image(pixels, source.label, self.white)
+        own = white_level(as_array(pixels, source.label))
+        if own is not None and (white := self.white or own) > 1:
+            notes.append(
+                f"the type has no white of its own, so {white:g} is taken as white. Thresholds depend on that."
+            )
+        return image
 
 
 read_image = ImageReader()

@@ -52,6 +52,6 @@ def _matrix(path: Path, name: str) -> Array:
         value = matlab.loadmat(path, variable_names=[name], mat_dtype=True)[name]
         value = value.item() if value.dtype == object else value
     if issparse(value):
-        check_size(*value.shape, str(path))
+        check_size(value.shape[0], value.shape[1], str(path))
         return value.toarray().astype(float)
     return np.asarray(value)

@@ -27,7 +27,6 @@ _RECORD_STAMP = {"format": "edgegauge-record", "format_version": 1}
 # With fewer of a PNG's levels than this, a map has lost more than it would in 8 bits.
 _FEWEST_LEVELS = 255
 _ROUNDING = 0.5 / 65535
-_REPORT_FILES = ("table.*", "precision-recall.*", "eval_bdry*.txt", "*_ev1.txt")
 
 
 def check_out_file(
@@ -220,17 +219,6 @@ def _check_writable(outputs: Iterable[PathLike], inputs: Iterable[Any] = ()) -> 
             tempfile.TemporaryFile(dir=nearest).close()
         except OSError as error:
             raise InputError(f"{folder}: cannot be written to ({error.strerror}). Choose another --out.") from error
-
-
-check_outputs = _check_writable
-
-
-def check_out_folder(out: PathLike, inputs: Iterable[PathLike | None]) -> None:
-    """Refuse a folder for a report if it cannot be written, is an input, or holds one that the report would replace."""
-    out, paths = Path(out), [Path(path) for path in inputs if path is not None]
-    if out.is_dir() and any(path.is_dir() and out.samefile(path) for path in paths):
-        raise InputError(f"{out}: holds the input files, which the output would mix with. Choose another --out.")
-    check_outputs([out / "report.html", *(file for pattern in _REPORT_FILES for file in out.glob(pattern))], paths)
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -57,7 +57,8 @@ def pair(listings: Sequence[Listing], subset: bool) -> Paired:
         *(note for listing in listings for note in listing.notes),
         *(found.rule for found in matches if found.rule),
     ]
-    skipped, problems = set(), []
+    skipped: set[str] = set()
+    problems = []
     for other, found in zip(others, matches):
         missing = [source.name for position, source in enumerate(first.sources) if position not in found.partners]
         taken = set(found.partners.values())

@@ -103,12 +103,3 @@ def _likely_pixels(content: Any) -> int:
     if isinstance(content, Page):
         return content.pixels
     return likely_pixels(Path(content)) if is_path(content) else pixels_in(tuple(getattr(content, "shape", ())))
-
-
-def __getattr__(name: str) -> Any:
-    # Until every caller imports these from where they now are.
-    from importlib import import_module
-
-    if name in ("list_sources", "list_truths", "list_class_maps", "pair"):
-        return getattr(import_module(f"edgegauge.io.{'pairing' if name == 'pair' else 'listing'}"), name)
-    raise AttributeError(name)

@@ -13,17 +13,17 @@ from edgegauge.io.drawings import (
     is_filled,
     is_photograph,
     is_speckled,
+    mostly_bits,
     read_drawings,
     region_boundaries,
     solid_pixels,
+    two_levels,
 )
-from edgegauge.io.labels import PHOTOGRAPH, picked_pixels, regions_of, void_of
+from edgegauge.io.labels import FEW_CLASSES, PHOTOGRAPH, picked_pixels, regions_of, void_of
 from edgegauge.io.shapes import Shapes, paint
 from edgegauge.io.sources import Source
 
 TruthKind = Literal["auto", "edges", "lines", "regions"]
-_NEAR = 0.05
-_FEW_CLASSES = 64
 BLACK_ON_WHITE = "the truth is drawn black on white, so the dark minority is taken as the edge."
 JPEG_MASK = "the truth is a JPEG, so it is cut halfway between black and white."
 
@@ -61,11 +61,7 @@ class TruthReader:
         if self.ignore_value is not None:
             require_number("the value to ignore", self.ignore_value, -(2.0**63))
 
-    def __call__(self, source: Source, notes: list[str]) -> list[Array]:
-        """Each annotator's edges, as drawn."""
-        return [marked.edges for marked in self.read(source, notes)]
-
-    def read(self, source: Source, notes: list[str]) -> list[Marked]:
+    def __call__(self, source: Source, notes: list[str]) -> list[Marked]:
         """Read one image's truth, adding to `notes`."""
         annotators = [self._marked(drawn, notes) for drawn in self._drawings(source)]
         if not annotators:
@@ -85,9 +81,9 @@ class TruthReader:
 
     def _marked(self, drawn: Drawing | Shapes, notes: list[str]) -> Marked:
         if isinstance(drawn, Shapes):
-            objects, lines, ignored = paint(drawn, self.labels, notes)
+            objects, lines, inside_ignored = paint(drawn, self.labels, notes)
             outlines = objects > 0 if self.kind == "lines" else region_boundaries(objects)
-            return Marked(outlines | lines, True, ignored if ignored.any() else None)
+            return Marked(outlines | lines, True, inside_ignored if inside_ignored.any() else None)
         if drawn.lossy and self.threshold is None:
             notes.append(JPEG_MASK)
         if self.kind == "regions" or (self.kind == "auto" and self.threshold is None and _is_label_map(drawn)):
@@ -132,7 +128,7 @@ class TruthReader:
             return cut_jpeg(drawing), void
         if drawing.opacity is not None:
             return ink > ink.max() / 2, void
-        if (mask := _two_levels(ink)) is None:
+        if (mask := two_levels(ink)) is None:
             mask = self._several_levels(drawing, ink)
         return mask, void
 
@@ -170,39 +166,17 @@ def _is_label_map(drawing: Drawing) -> bool:
         return False
     counts = np.bincount(drawing.pixels.ravel())
     marked = drawing.pixels != counts.argmax()
-    return is_filled(marked) or (np.count_nonzero(counts) > 2 and is_filled(marked, 4))
+    return is_filled(marked) or (int(np.count_nonzero(counts)) > 2 and is_filled(marked, 4))
 
 
 def _holds_classes(drawing: Drawing, values: Array) -> bool:
     """Whether marked values are small class numbers, a bit for each class, or strong colours; and not shades."""
     if drawing.pixels.ndim == 3:
         colours = drawing.pixels[drawing.ink() > 0]
-        return bool(values.min() >= values.max() / 4) or _mostly_bits(colours[colours > 0])
+        return bool(values.min() >= values.max() / 4) or mostly_bits(colours[colours > 0])
     whole = values.min() > 0 and (values == np.round(values)).all()
     numbered = len(np.unique(values)) > values.max() / 2 and not is_speckled(drawing.pixels)
-    return bool(whole and (values.max() < _FEW_CLASSES or numbered or _mostly_bits(values)))
-
-
-def _mostly_bits(values: Array) -> bool:
-    numbers = values.astype(np.int64)
-    return bool(numbers.max() != 255 and ((numbers & (numbers - 1) == 0) & (numbers > 0)).mean() > 0.4)
-
-
-def _two_levels(ink: Array) -> Array | None:
-    """The brighter pixels, if all are near one of two values."""
-    if ink.dtype == bool:
-        return ink
-    bottom, top = float(ink.min()), float(ink.max())
-    if bottom == top:
-        return ink > 0
-    low, high = bottom + _NEAR * (top - bottom), top - _NEAR * (top - bottom)
-    if ink.dtype.kind != "f":
-        low, high = int(np.floor(low)), int(np.ceil(high))
-    marked = ink > low
-    count = np.count_nonzero(marked)
-    # Beside a class's high bit, a low one is another class, and not noise.
-    hides_a_class = top > 1 and np.count_nonzero(ink > bottom) > count and _mostly_bits(ink[marked])
-    return marked if count == np.count_nonzero(ink >= high) and not hides_a_class else None
+    return bool(whole and (values.max() < FEW_CLASSES or numbered or mostly_bits(values)))
 
 
 def _usual_top(greatest: float) -> float:
@@ -227,6 +201,6 @@ def read_mask(source: Source, notes: list[str]) -> Array:
     soft_rims = top > (full_scale(shade.dtype) or np.inf) / 2 and not is_filled(
         (shade > top / 4) & (shade < top * 0.75), 5
     )
-    if not soft_rims and _two_levels(shade) is None:
+    if not soft_rims and two_levels(shade) is None:
         raise InputError(f"{source.label}: a mask is black and white, but this has {len(np.unique(shade))} levels.")
     return shade > top / 2

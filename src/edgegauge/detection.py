@@ -1,7 +1,6 @@
 """One detector on one image, as `detect` and `contours` run it: its options, its automatic choices, and its curves."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from edgegauge import resolve
@@ -66,6 +65,9 @@ class Found:
     def __init__(self, detector: Detector, example: Example, *, needs_threshold: bool) -> None:
         self._image, self._label = example.image, example.label
         self._shared: Shared = {}
+        # Not `cached_property`: before Python 3.12 its one lock would let only one image be worked on at a time.
+        self._strength: Array | None = None
+        self._marked: Array | None = None
         choice = None
         if detector.choose:
             choice = detector.choose(self._image)
@@ -76,23 +78,28 @@ class Found:
                 from edgegauge.prediction.automatic import choose_threshold
 
                 choice = choose_threshold(detector, self._image, self._label)
-        self.detector, self.reason = (choice.detector, choice.reason) if choice else (detector, None)
+        self.detector = choice.detector if choice else detector
+        self.reason = choice.reason if choice else None
 
-    @cached_property
+    @property
     def strength(self) -> Array:
         """The map before any threshold."""
-        if self._may_be_signed:
-            return self.detector.unsuppressed_strength(self._image, self._label)
-        uncut = self.detector if self.detector.binary else replace(self.detector, threshold=None)
-        return uncut.run(self._image, self._label, self._shared)
+        if self._strength is None:
+            uncut = self.detector if self.detector.binary else replace(self.detector, threshold=None)
+            run = self.detector.unsuppressed_strength if self._may_be_signed else uncut.run
+            self._strength = run(self._image, self._label, self._shared)
+        return self._strength
 
-    @cached_property
+    @property
     def marked(self) -> Array:
         """The pixels that reach the threshold. A detector that is told its threshold may save itself work."""
         assert self.detector.threshold is not None
-        if "strength" in vars(self) and not self._may_be_signed:
-            return at_threshold(self.strength, self.detector.threshold)
-        return self.detector.run(self._image, self._label, self._shared) > 0
+        if self._marked is None:
+            if self._strength is None or self._may_be_signed:
+                self._marked = self.detector.run(self._image, self._label, self._shared) > 0
+            else:
+                self._marked = at_threshold(self._strength, self.detector.threshold)
+        return self._marked
 
     @property
     def _may_be_signed(self) -> bool:

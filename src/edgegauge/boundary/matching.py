@@ -170,7 +170,8 @@ def _apply_changes(plane: Array, bands: Bands, market: _Market) -> tuple[int, in
             market.partner[orphan] = market.partner[pixel] = _FREE
             market.distance[pixel] = _ABSENT
         while coming:
-            _shuffle_in(market.newcomers, newcomers, bands.number[64 * signed(word) + signed(trailing_zeros(coming))])
+            pixel = bands.number[64 * signed(word) + signed(trailing_zeros(coming))]
+            _shuffle_in(market.newcomers, newcomers, pixel)
             coming &= coming - _ONE
             newcomers += 1
     for count in range(orphans):
@@ -180,8 +181,11 @@ def _apply_changes(plane: Array, bands: Bands, market: _Market) -> tuple[int, in
 
 @inlined
 def _shuffle_in(pixels: Array, count: int, pixel: int) -> None:
-    """Add to a list at a scrambled place: in raster order, each search would push a whole contour along."""
-    scrambled = unsigned(count + 1) * unsigned(0x9E3779B97F4A7C15)
+    """Add to a list at a scrambled place: in raster order, each search would push a whole contour along.
+
+    The pixel's number differs from one annotator to the next, so their ties fall apart, as the reference's do.
+    """
+    scrambled = unsigned(pixel) * unsigned(0x9E3779B97F4A7C15)
     slot = (scrambled >> unsigned(32)) * unsigned(count + 1) >> unsigned(32)
     pixels[unsigned(count)] = pixels[slot]
     pixels[slot] = pixel

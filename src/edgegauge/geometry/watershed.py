@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from edgegauge.core.arrays import Array
-from edgegauge.core.kernel import inlined, kernel, unsigned
+from edgegauge.core.kernel import inlined, kernel, signed, unsigned
 
 # What `drain` holds in place of a neighbour's number, which is 0 to 3.
 _FLAT, _MINIMUM, _RIM = 4, 5, 6
@@ -49,7 +49,7 @@ def watershed(relief: Array) -> Basins:
 
 @inlined
 def _neighbour(pixel: int, side: int, stride: int) -> int:
-    return unsigned(np.int64(pixel) + (1 if side & 1 else stride) * ((side & 2) - 1))
+    return unsigned(signed(pixel) + (1 if side & 1 else stride) * ((signed(side) & 2) - 1))
 
 
 @kernel

@@ -139,7 +139,9 @@ def _suppress(values: Array, xx: Array, xy: Array, yy: Array, reach: int, margin
         for x in range(values.shape[1]):
             value = values[y, x]
             if value > 0:
-                tangent = yy[y, x] * np.float32((xy[y, x] < 0) - (xy[y, x] > 0)) / (xx[y, x] + np.float32(_EPSILON))
+                tangent = (
+                    yy[y, x] * np.float32(int(xy[y, x] < 0) - int(xy[y, x] > 0)) / (xx[y, x] + np.float32(_EPSILON))
+                )
                 # Also catches 0 / 0, which would otherwise become an index.
                 tangent = tangent if abs(tangent) < 1e12 else np.float32(1e12)
                 step_x = np.float32(1) / math.sqrt(np.float32(1) + tangent * tangent)

@@ -161,4 +161,4 @@ def _side(bearing: Array, dy: int, dx: int) -> int:
     before_back = dy * back_x - dx * back_y
     narrow = ahead_y * back_x - ahead_x * back_y > 0
     depth = min(past_ahead, before_back) if narrow else max(past_ahead, before_back)
-    return (depth > 0) - (depth < 0)
+    return int(depth > 0) - int(depth < 0)

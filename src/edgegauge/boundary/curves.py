@@ -69,7 +69,7 @@ def _read_folder(folder: Path) -> list[PublishedCurve]:
             try:
                 curves.append(_read_file(path))
             except InputError as error:
-                problems.append(str(error))
+                problems.append(error.for_command_line)
     if not curves:
         raise InputError("\n".join([f"{folder}: holds no curve, such as eval_bdry_thr.txt.", *problems]))
     announce(f"a curve is left out. {problem}" for problem in problems)

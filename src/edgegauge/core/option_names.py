@@ -6,9 +6,10 @@ _SWITCHES = "subset overwrite trust invert nms against-nms closed measures regio
 _SWITCHES += " crispness nearest browser overlay"
 #: The other options, by the name of their argument where that is not the flag's own.
 _OPTIONS = dict.fromkeys(
-    """against classes contours database detector effort first-label format full-marks height ignore ignore-value images label maps
-    method model noise noisiness objective out pairs port protocol rank-by region seed size snr blur solver steps table
-    threshold thresholds tolerance tolerance-px truth-kind truth-threshold weights weights-out within""".split(),  # noqa: SIM905
+    """against blur classes contours database detector effort first-label format full-marks height ignore ignore-value
+    images label maps method min-length model noise noisiness objective out pairs port protocol rank-by region seed
+    simplify size snr solver table threshold thresholds tolerance tolerance-px truth-kind truth-threshold weights
+    weights-out within""".split(),  # noqa: SIM905
     "",
 ) | {
     "reach": "reach_px",
@@ -17,8 +18,6 @@ _OPTIONS = dict.fromkeys(
     "recipe": "nms",
     "curve": "curves",
     "range": "ranges",
-    "simplify": "simplify_px",
-    "min-length": "min_length_px",
 }
 _WORDS = (
     "auto|edges|lines|regions|quantiles|npy|png|svg|geojson|csv|histogram|network|eqs|ods|count|sbd|seal-sbd|cityscapes"

@@ -116,7 +116,7 @@ def _fit_file(path: Path, method: str, solver: str) -> Fit:
 
 def _fit_table(path: Path, method: str, solver: str, maps: GradedMaps, full_marks: float | None) -> Fit:
     if method not in KINDS:
-        raise InputError(f"{path}: is a table, so give its kind of grade as --method: {', '.join(KINDS)}.")
+        raise InputError(f"{path}: is a table, so --method must name its kind of grade: {', '.join(KINDS)}.")
     table = GradedTable(path, KINDS[method].layouts, maps, full_marks)
     reach_px = maps.settings.reach_px if table.by_paths else None
     return fit_grades([KINDS[method].of_table(table)], solver, reach_px, table.notes)

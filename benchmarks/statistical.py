@@ -14,15 +14,28 @@ CUES = [
 
 
 def study():
-    """cues fitted on BSDS500 train and measured on val; then the time of the cross-validated study of train"""
-    result = command("cues", *bsds("train"), "--test", *bsds("val")).result
+    """cues fitted on BSDS500 train and measured on val, and the time that takes"""
+    seconds_taken, megabytes, result = command("cues", *bsds("train"), "--test", *bsds("val"))
     found = {(cue["filter"], cue["bands"], str(cue["scales"])): cue["chernoff"] for cue in result["cues"]}
     table(
         ["Cue", *(str(scales)[1:-1] for scales in SCALES)],
         ([", ".join(cue), *(found[*cue, str(scales)] for scales in SCALES)] for cue in CUES),
     )
     table(["Result", "Claim", "Verdict", "Evidence"], (entry.values() for entry in result["verdicts"]))
-    print("The 200 training images: {:.0f} s, {:.0f} MB".format(*command("cues", *bsds("train"))))
+    grey_cuts = [cut for cut in result["cut_positions"] if cut["bands"] == "grey"]
+    table(
+        ["Cut", "Scale", "Threshold", "Chernoff"],
+        ([cut["number"], cut["scale"], f"{cut['threshold']:.4f}", cut["chernoff"]] for cut in grey_cuts),
+    )
+    table(
+        ["Decimation", "Effective scale", "Information lost", "Times faster"],
+        (
+            [row[key] for key in ("factor", "effective_scale", "information_lost", "speed_up")]
+            for row in result["decimation"]
+            if row["scale"] == 2
+        ),
+    )
+    print(f"{result['images']} images: {seconds_taken:.0f} s, {megabytes:.0f} MB. {result['advice']}")
 
 
 def _gradient_with_nms(image, scales):

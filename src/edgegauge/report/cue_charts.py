@@ -141,7 +141,8 @@ def _line(
 
 
 def _band(axes: Axes, places: Sequence[Any], intervals: Sequence[tuple[float, float]], colour: Any) -> None:
-    axes.fill_between(places, *zip(*intervals), color=colour, alpha=0.11, linewidth=0)
+    low, high = zip(*intervals)
+    axes.fill_between(places, low, high, color=colour, alpha=0.11, linewidth=0)
 
 
 def _by_width(axes: Axes, cues: Sequence[CueInformation], label: str, **style: Any) -> None:

@@ -43,7 +43,7 @@ def cues_files(study: CueStudy) -> Files:
     return {
         **table_files(["Cue", "Chernoff", "Low", "High"], ranked),
         **table_files(["Bands", "Cut", "Band", "Scale", "Threshold", "Chernoff"], cuts, stem="cuts"),
-        "report.html": render("cues.html", study=study, charts=_charts(study), heat=heat, **_pictures(study)),
+        "report.html": render("cues.html", study=study, charts=_charts(study), heat=heat, pictures=_pictures(study)),
     }
 
 
@@ -62,8 +62,9 @@ def _charts(study: CueStudy) -> dict[str, list[tuple[Markup, str]]]:
     """For each section, its drawings and what they show."""
 
     def drawn(draw: Callable[..., None], *arguments: Any) -> tuple[Markup, str]:
-        axes = _panel(draw, study, *arguments).axes[0]
-        return inline(axes.figure), f"{axes.get_title('left')}. {axes.get_ylabel()} against: {axes.get_xlabel()}"  # type: ignore[arg-type]
+        figure = _panel(draw, study, *arguments)
+        (axes,) = figure.axes
+        return inline(figure), f"{axes.get_title('left')}. {axes.get_ylabel()} against: {axes.get_xlabel()}"
 
     return {
         "scales": [drawn(cue_charts.draw_scales, bands) for bands in study.bands],

@@ -16,6 +16,7 @@ from edgegauge.quality.weights import DEFAULT_WEIGHTS, INDEX_NAMES
 from edgegauge.regions.result import TITLES
 from edgegauge.report.charts import chart
 from edgegauge.report.classes import classes_figure
+from edgegauge.report.cues import cues_figure
 from edgegauge.report.dot_charts import Dots, dots_figure
 from edgegauge.report.lettering import labels
 from edgegauge.report.precision_recall import NamedCurve, paper_figure
@@ -103,14 +104,11 @@ def _fit(fit: eg.Fit) -> Figure:
 
 
 def _model(model: eg.Model) -> Figure:
-    if "ods" not in (figures := model.held_out):
+    if "ods" not in model.held_out:
         raise InputError("this model holds no figures from held-out images, so there is nothing to draw")
-    series = [
-        Dots(name, [figures[prefix + figure] for figure in ("ods", "eqs")])
-        for name, prefix in (("this model", ""), ("tuned Canny", "canny_"))
-        if f"{prefix}ods" in figures
-    ]
-    return dots_figure(["ODS", "EQS"], series, "On images that training had not seen", {"": 0})
+    rows = model.summary_table().rows
+    series = [Dots(str(name), [math.nan if one is None else float(one) for one in figures]) for name, *figures in rows]
+    return dots_figure(["F", "EQS", "ODS"], series, "On images that training had not seen", {"": 0})
 
 
 def _measures(measures: eg.Measures) -> Figure:
@@ -167,6 +165,7 @@ CHARTS: dict[str, Callable[[Any], Figure]] = {
     "Forecast": _forecast,
     "Database": study_figure,
     "Fit": _fit,
+    "CueStudy": cues_figure,
     "Model": _model,
     "Measures": _measures,
     "Coherence": lambda coherence: _measures(coherence.measures),

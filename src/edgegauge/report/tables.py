@@ -3,9 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
-from edgegauge.core.files import write_whole
 from edgegauge.io.outputs import csv_text
 from edgegauge.report.page import Files
 
@@ -13,12 +11,6 @@ _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasci
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"} | {c: "\\" + c for c in "&%$#_{}"}
 
 Cell = str | float | None
-
-
-def write_tables(out: Path, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
-    """Write the three files."""
-    for name, content in table_files(header, rows).items():
-        write_whole(out / name, content)
 
 
 def table_files(header: Sequence[str], rows: Sequence[Sequence[Cell]], stem: str = "table") -> Files:

@@ -1,7 +1,5 @@
 """`write_report`: the files that a command writes under `--out`."""
 
-import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from edgegauge.boundary.class_result import ClassBenchResult
@@ -18,9 +16,8 @@ from edgegauge.regions.result import RegionResult
 from edgegauge.report.benchmark import benchmark_files
 from edgegauge.report.classes import class_files
 from edgegauge.report.comparison import consensus_files, ranking_files
-from edgegauge.report.cues import write_cues
+from edgegauge.report.cues import cues_files
 from edgegauge.report.folder import Verb, write_files
-from edgegauge.report.page import Files
 from edgegauge.report.regions import region_files
 from edgegauge.report.study import study_files
 from edgegauge.statistical.cue_study import CueStudy
@@ -83,16 +80,10 @@ def write_report(
         case Consensus():
             verb, files = "compare", consensus_files(result)
         case CueStudy():
-            verb, files = "cues", _files(lambda folder: write_cues(result, folder))
+            verb, files = "cues", cues_files(result)
         case Database():
             verb, files = "study", study_files(result, as_weights(weights))
         case _:
             raise InputError(f"there is no report for a {type(result).__name__}")
     inputs = [*getattr(result, "inputs", ()), *(curve.path for curve in published)]
     return write_files(files, out, verb, inputs, overwrite)
-
-
-def _files(write: Callable[[Path], Path]) -> Files:
-    with tempfile.TemporaryDirectory() as folder:
-        write(Path(folder))
-        return {path.name: path.read_bytes() for path in Path(folder).iterdir()}

@@ -107,7 +107,7 @@ def _add_decimations(
     sampled: _Sampled, responses: Responses, axes: Sequence[Axis], truths: Sequence[Array], y: Array, x: Array
 ) -> None:
     factors = {axis.decimation for axis in axes}
-    shares = {k: np.mean([decimated_truth(truth, k) for truth in truths], axis=0, dtype=np.float32) for k in factors}
+    shares = {k: np.array([decimated_truth(truth, k) for truth in truths], np.float32).mean(axis=0) for k in factors}
     for twin, alike in groupby(sorted(axes, key=lambda axis: axis.at_full_size), lambda axis: axis.at_full_size):
         full_size, full_size_seconds = _timed(responses, twin)
         sampled.values[twin] = full_size[y, x]

@@ -91,13 +91,13 @@ def telling_images(scores: Array, names: Sequence[str], costs: Array | None = No
     """
     own, order = names[0], np.argsort(scores[0], kind="stable")
     picks = [(order[len(order) // 2], f"typical of {own}"), (order[0], f"worst for {own}")]
-    costliest = [] if costs is None else [(at, f"costly for {own}") for at in np.argsort(-costs, kind="stable")]
+    costliest = [] if costs is None else [(at, "next costliest") for at in np.argsort(-costs, kind="stable")]
     if costliest:
-        picks = [(costliest[0][0], f"costliest for {own}")]
+        picks = [(costliest[0][0], "costliest")]
     if len(scores) > 1:
         lead = scores[0] - scores[1]
-        picks += [(lead.argmax(), f"{own} leads {names[1]} most")] * bool(lead.max() > 0)
-        picks += [(lead.argmin(), f"{names[1]} leads {own} most")] * bool(lead.min() < 0)
+        picks += [(lead.argmax(), f"furthest ahead of {names[1]}")] * bool(lead.max() > 0)
+        picks += [(lead.argmin(), f"furthest behind {names[1]}")] * bool(lead.min() < 0)
     picks += costliest or [(order[-1], f"best for {own}")]
     if len(scores) > 2:
         picks.append((scores.std(axis=0).argmax(), "the detectors differ most"))

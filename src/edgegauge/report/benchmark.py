@@ -42,7 +42,7 @@ def benchmark_files(result: BenchResult, name: str, rival_name: str, published: 
             lambda position, image, threshold: f_readout(sides[position][1], image, threshold),
         ),
     )
-    rows = [[own, side.ods, side.ois, side.ap, side.r50] for own, side in sides]
+    rows = [(own, side.ods, side.ois, side.ap, side.r50) for own, side in sides]
     return {
         **reference_files(result),
         **table_files(["Method", "ODS", "OIS", "AP", "R50"], rows),
@@ -55,7 +55,7 @@ def f_readout(result: BenchResult, image: str, threshold: float) -> str:
     """One image's figures and the pooled F at the nearest threshold, for the explorer."""
     at = int(abs(result.thresholds - threshold).argmin())
     recall, precision, f = (typeset(float(rate)) for rate in rates(result.counts[result.names.index(image), at]))
-    return f"F on this image: {f} (recall {recall}, precision {precision}). Over all: {typeset(result.curve['f'][at])}."
+    return f"F on this image: {f} (R {recall}, P {precision}). Over all: {typeset(result.curve['f'][at])}."
 
 
 def reference_files(result: BenchResult) -> Files:

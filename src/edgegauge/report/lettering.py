@@ -3,7 +3,9 @@
 import textwrap
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib import font_manager, get_data_path
@@ -29,7 +31,8 @@ def fitted(name: str, columns: int = _COLUMNS) -> str:
     ['runs/long/long/long/long/long/long', '…ong/long/long/long/long/epoch-7']
     """
     name = " ".join(name.split())
-    columns //= 2 if any(unicodedata.east_asian_width(letter) in ("W", "F") for letter in name) else 1
+    wide = sum(unicodedata.east_asian_width(letter) in ("W", "F") for letter in name[:columns] + name[-columns:])
+    columns = round(columns / (1 + wide / max(1, 2 * min(len(name), columns))))
     if len(lines := textwrap.wrap(name, columns)) > _LINES:
         rest = name[len(lines[0]) :].lstrip()
         lines = [lines[0], rest if len(rest) <= columns else "…" + rest[3 - columns :]]
@@ -48,15 +51,22 @@ def labels(names: Sequence[str], columns: int = _COLUMNS) -> Labels:
 
 @cache
 def _font_with(letter: str) -> str | None:
-    for family in (_FONT, *_installed()):
-        path = font_manager.findfont(font_manager.FontProperties(family=[family], style="normal", weight="normal"))
-        if font_manager.get_font(path).get_char_index(ord(letter)):
-            return family
+    if font_manager.get_font(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf")).get_char_index(ord(letter)):
+        return _FONT
+    for font in _installed():
+        if font_manager.get_font(font.fname).get_char_index(ord(letter)):
+            if all(known.fname != font.fname for known in font_manager.fontManager.ttflist):
+                font_manager.fontManager.addfont(font.fname)
+            return font.name
     return None
 
 
-def _installed() -> list[str]:
-    """Upright families, the sans-serif first. Matplotlib's own others are for mathematics, or draw only boxes."""
-    fonts = (font for font in font_manager.fontManager.ttflist if not font.fname.startswith(get_data_path()))
-    families = {font.name for font in fonts if font.style == "normal" and font.weight in (400, "normal")}
-    return sorted(families - {".LastResort", "LastResort"}, key=lambda family: ("Sans" not in family, family))
+@cache
+def _installed() -> list[font_manager.FontEntry]:
+    """Plain upright fonts, the sans-serif first. Matplotlib's own list lacks any installed since it first ran."""
+    fonts = []
+    for path in font_manager.findSystemFonts():
+        with suppress(OSError, RuntimeError, ValueError):  # damaged, or made of bitmaps
+            fonts.append(font_manager.ttfFontProperty(font_manager.get_font(path)))
+    plain = (font for font in fonts if (font.style, font.weight) == ("normal", 400) and "LastResort" not in font.fname)
+    return sorted(plain, key=lambda font: ("Sans" not in font.name, font.name))

@@ -51,7 +51,10 @@ def typeset(value: float | None, digits: int = 3, sign: str = "") -> str:
 
 def _pixels(length: float | Sequence[float]) -> str:
     """A length, or a least and a greatest."""
-    return " to ".join(dict.fromkeys(f"{round(end, 2):g}" for end in np.atleast_1d(length).tolist())) + " px"
+    return (
+        " to ".join(dict.fromkeys(f"{round(end, 2):g}" for end in np.atleast_1d(length).tolist()))
+        + "\N{NO-BREAK SPACE}px"
+    )
 
 
 def _prose(text: str) -> Markup:

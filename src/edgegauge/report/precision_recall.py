@@ -94,7 +94,7 @@ def paper_figure(curves: Sequence[NamedCurve], names: Labels) -> Figure:
                 return figure
         columns = math.ceil(sum(text.count("\n") + 1 for text in texts) / _LEGEND_LINES)
         legend = axes.legend(*entries, loc="upper left", bbox_to_anchor=(1.11, 1.02), ncols=columns, **options)
-        across, down = legend.get_window_extent().size / figure.dpi
+        across, down = np.divide(legend.get_window_extent().size, figure.dpi)
         width, height = width + across + 0.1, max(height, down + 0.3)
         figure.set_size_inches(width, height)
         axes.set_position((_LEFT / width, 1 - (_ABOVE + _SIDE) / height, _SIDE / width, _SIDE / height))

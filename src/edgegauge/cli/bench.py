@@ -152,7 +152,12 @@ def bench(
         if human:
             result = edgegauge.human_agreement(human, executor=executor, **shared)
         else:
-            own: dict[str, Any] = {"thresholds": thresholds, "crispness": crispness, "against": against, "images": images}
+            own: dict[str, Any] = {
+                "thresholds": thresholds,
+                "crispness": crispness,
+                "against": against,
+                "images": images,
+            }
             own |= {
                 "overlays": _OVERLAYS if out else 0,
                 "invert": invert,

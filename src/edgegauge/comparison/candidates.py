@@ -114,4 +114,6 @@ def survey_candidates(dataset: Dataset, candidates: Sequence[Candidate], most_im
 
 
 def _survey(candidates: Sequence[Candidate], example: Example) -> list[Survey]:
-    return [Survey.of(strength, example.label, ignored=example.ignored) for strength in strengths_of(candidates, example)]
+    return [
+        Survey.of(strength, example.label, ignored=example.ignored) for strength in strengths_of(candidates, example)
+    ]

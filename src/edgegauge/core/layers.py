@@ -37,7 +37,7 @@ class Stops(NamedTuple):
         >>> Stops.around(0.2, np.array([0.1, 0.2, 0.3]))
         Stops(thresholds=array([0.1, 0.2, 0.3]), chosen=1)
         """
-        sides = [[threshold]]
+        sides = [np.array([threshold])]
         for factor in (1 / _SPREAD, _SPREAD):
             if available is None:
                 sides.append(threshold * factor ** np.linspace(1, 0, MAX_STOPS // 2, endpoint=False))
@@ -66,7 +66,7 @@ class Layer:
     @classmethod
     def of_outcomes(cls, name: str, stops: Stops, outcome: Callable[[float], tuple[Array, Array, Array]]) -> "Layer":
         """From a function that gives one threshold's boolean maps of right, wrong and missed pixels."""
-        history = np.zeros((), np.uint32)
+        history: Array = np.zeros((), np.uint32)
         for threshold in stops.thresholds[::-1].tolist():
             right, wrong, missed = outcome(threshold)
             history = history << 2 | (right | missed).view(np.uint8) + 2 * ((wrong | missed) & ~right).view(np.uint8)

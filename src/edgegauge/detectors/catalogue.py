@@ -1,6 +1,7 @@
 """The table of classic detectors, with what each declares about itself."""
 
 from functools import partial
+from typing import Any
 
 from edgegauge.detectors import classic, cross_sections, lines, opencv
 from edgegauge.detectors.detector import Detector
@@ -14,12 +15,12 @@ def _gradient(mask: str, absolute: bool = False) -> Detector:
     return _own(mask + "-abs" * absolute, partial(classic.gradient, mask, absolute), cross_section=across)
 
 
-def _dog(name: str, **sigma: float) -> Detector:
+def _dog(name: str, **sigma: Any) -> Detector:
     function = partial(classic.difference_of_gaussians, **sigma)
     return _own(name, function, unsuppressed=classic.slope, cross_section=cross_sections.difference_of_gaussians)
 
 
-def _haralick(name: str, **size: int) -> Detector:
+def _haralick(name: str, **size: Any) -> Detector:
     function = partial(classic.haralick, **size)
     return _own(name, function, unsuppressed=classic.slope_in_window, cross_section=cross_sections.facet)
 

@@ -13,7 +13,7 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import require_choice, require_number
 from edgegauge.detectors.scale import FLOOR, MAX_SIGMA, STEP_STRENGTH, cut_off, without_floor
-from edgegauge.detectors.settings import Range, tunable
+from edgegauge.detectors.settings import Range, Ranges, tunable
 from edgegauge.ops.filters import blurred, luminance
 from edgegauge.ops.hysteresis import hysteresis_strength
 from edgegauge.ops.ridges import raise_to_eigenvalue, ridges
@@ -24,7 +24,7 @@ _SIGMA, _SCALES, _RATIO = 2.0, 3, 0.5
 _SCALE_STEP = math.sqrt(2)
 # A bar of half-width sigma gives the most: twice the Gaussian's slope at one sigma.
 _GAIN = STEP_STRENGTH / (2 * math.exp(-0.5) / math.sqrt(2 * math.pi))
-_RANGES = {"sigma": Range(0.7, 8, log=True), "scales": (1, 2, 3, 5), "ratio": Range(0.2, 1)}
+_RANGES: Ranges = {"sigma": Range(0.7, 8, log=True), "scales": (1, 2, 3, 5), "ratio": Range(0.2, 1)}
 _SAME, _FIRST, _SECOND = np.array([[0, 1, 0], [-0.5, 0, 0.5], [1, -2, 1]], np.float32)
 
 

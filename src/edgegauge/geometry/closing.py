@@ -40,7 +40,7 @@ def closed_contours(strength: Array) -> Array:
 
 
 @inlined
-def _merge_step(first: int, second: int, parent: Array, merged_at: Array) -> int:
+def _merge_step(first: int, second: int, parent: Array, merged_at: Array) -> np.uint32:
     """The step from which two basins are one region."""
     step = np.uint32(0)
     while first != second:
@@ -106,7 +106,7 @@ def _lower(
 @inlined
 def _spare_from(
     pixel: int, stride: int, parent: Array, merged_at: Array, labels: Array, until: Array
-) -> tuple[int, int]:
+) -> tuple[np.uint32, int]:
     """The label of a pixel's lowest neighbour, and the step from which all the regions beside it are that one."""
     own = until[unsigned(pixel)]
     label, step = np.uint32(0), own

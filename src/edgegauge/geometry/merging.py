@@ -19,7 +19,7 @@ in those lists, and are skipped. The region with the shorter list is the one tha
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -104,7 +104,7 @@ def _slot(first: int, second: int) -> int:
 
 
 @inlined
-def _find(borders: Array, chains: Array, first: int, second: int) -> int:
+def _find(borders: Array, chains: Array, first: int, second: int) -> Any:
     border = chains[_slot(first, second)]
     while border and min(borders[border]["region"][0], borders[border]["region"][1]) != min(first, second):
         border = borders[border]["chain"]

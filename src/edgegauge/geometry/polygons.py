@@ -92,7 +92,7 @@ def _placed(borders: Borders, pixels: tuple[Array, Array], unsuppressed: Array, 
     points = place(chains, corners, pixels, unsuppressed, grey)
     on_side, on_top_or_bottom = chains.x % width == 0, chains.y % height == 0
     on_frame = on_side | on_top_or_bottom
-    inner = borders.sides.all(axis=1)[chains.chain]
+    inner = borders.sides[chains.chain].all(axis=1)
     arriving = np.flatnonzero(on_frame & inner)
     # In these terms the frame is the real axis, through the corner at which the border met it.
     along_frame = np.where(on_side[arriving], 1j, 1)

@@ -57,11 +57,9 @@ def _rows(seed: int, count: int, numbered: tuple[int, Crop]) -> Rows:
     number, crop = numbered
     fine, coarse = frozen_network().cues(crop.planes)
     odds = ((_BACKGROUND_SHARE + np.maximum(crop.targets[1], sigmoid(fine[1]))) * crop.counted).ravel().astype(float)
-    count = min(count, np.count_nonzero(odds))
-    pixels = (
-        np.sort(np.random.default_rng([seed, number]).choice(len(odds), count, p=odds / odds.sum())) if count else []
-    )
-    y, x = np.divmod(np.array(pixels, int), _SIDE_PX)
+    count, random = min(count, int(np.count_nonzero(odds))), np.random.default_rng([seed, number])
+    pixels = random.choice(len(odds), count, p=odds / odds.sum()) if count else np.zeros(0, int)
+    y, x = np.divmod(np.sort(pixels), _SIDE_PX)
     cues = np.hstack([fine[:, y, x].T, _enlarged_at(np.ascontiguousarray(coarse.transpose(1, 2, 0)), y, x)])
     return Rows(cues.astype(np.float16), crop.targets[:, y, x].T)
 

@@ -257,4 +257,5 @@ def _parameters(header: dict[str, Any], arrays: dict[str, Array]) -> "Network | 
         return Network.from_stored(header, arrays)
     from edgegauge.learned.table_models import Boosted, Histogram
 
-    return {"histogram": Histogram.from_stored, "boosted": Boosted.from_stored}[header["kind"]](header, arrays)
+    kinds: dict[str, type[Histogram | Boosted]] = {"histogram": Histogram, "boosted": Boosted}
+    return kinds[header["kind"]].from_stored(header, arrays)

@@ -41,7 +41,7 @@ class Window:
         size, scale = np.array(self.counted.shape[::-1]), math.exp(random.normal(0, 0.1) * (random.random() < 0.5))
         inset = np.minimum(side / 2 / scale, size / 2)
         centre = np.clip(_some_place(self.points[0], self.counted, side // 3, random), inset, size - inset)
-        degrees = random.uniform(0, 360) if random.random() < 0.25 else 90 * random.integers(4)
+        degrees = random.uniform(0, 360) if random.random() < 0.25 else 90 * int(random.integers(4))
         place = Placement.about(centre, side, scale, degrees * turns, turns and random.random() < 0.5)
         planes = place.picture(self.image.astype(np.float32)).transpose(2, 0, 1)
         planes = planes * random.uniform(0.8, 1.2) + random.normal(0, 0.04)

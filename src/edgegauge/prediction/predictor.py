@@ -9,7 +9,7 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.prediction.database import Database, Kind, shipped
 from edgegauge.prediction.trials import INDICES, PRECISION, SPREAD, TERMS, THRESHOLD
-from edgegauge.quality.weights import Weights, guard
+from edgegauge.quality.weights import INDEX_NAMES, Weights, guard
 from edgegauge.scenes.imaging import THESIS_HEIGHT
 
 _NOISE_SLACK_PX = 0.35
@@ -72,7 +72,7 @@ def expectations(database: Database | None, at: Conditions, weights: Weights, ne
             float(row[TERMS] @ weights),
             abs(float(row[SPREAD] @ weights)),
             float(f"{np.exp(row[THRESHOLD]) * (at.height / THESIS_HEIGHT) ** power:.4g}"),
-            *row[INDICES].tolist(),
+            **dict(zip(INDEX_NAMES, row[INDICES].tolist())),
             precision=float(row[PRECISION]),
             guard=float(guard(row[INDICES], row[PRECISION])),
         )

@@ -145,4 +145,4 @@ def _part_regions(contours: Array) -> bool:
     highest = cv2.dilate(regions, _BLOCK)
     regions[contours] = np.inf
     parting = contours & (cv2.erode(regions, _BLOCK) < highest)
-    return np.count_nonzero(parting) >= _LEAST_SHARE_PARTING * np.count_nonzero(contours)
+    return bool(np.count_nonzero(parting) >= _LEAST_SHARE_PARTING * np.count_nonzero(contours))

@@ -1,6 +1,7 @@
 """Scenes in which everything is left to chance. The detector `visible` has seen nothing else."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import NamedTuple
 
 import cv2
@@ -184,7 +185,7 @@ def _painted(layout: _Layout, distance: Array, random: np.random.Generator) -> t
         [layout.tones[:, None] + hues, shading, texture * np.reshape(layout.texture, (-1, 1))]
     ).astype(np.float32)
     cells = (table.take(layout.labels[y::FINE, x::FINE], axis=0) for y, x in np.ndindex(FINE, FINE))
-    mixed = sum(cells, np.float32(0)) / FINE**2
+    mixed = reduce(np.add, cells) / FINE**2
     # A rim that darkens or brightens makes a region look round.
     rim = 2 * np.exp(-distance / np.float32(spread(random, 4, 14)))
     shaded = np.dstack([shading_field(size, random), shading_field(size, random), rim]) * mixed[..., 3:6]

@@ -21,7 +21,7 @@ from edgegauge.scenes.imaging import THESIS_HEIGHT, VARIED, scene
 from edgegauge.scenes.shapes import SHAPES
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Synthesis(Result):
     """What `synth` wrote.
 
@@ -124,7 +124,7 @@ def synth(
         for _ in map_in_order(partial(_write_scene, staging), list(scenes.items()), executor, "Drawing"):
             pass
         write_whole(staging / "scenes.json", json.dumps({"scenes": plain(scenes), "version": __version__}, indent=1))
-    return Synthesis(len(scenes), Path(out), scenes, announce(folder.notes))
+    return Synthesis(images=len(scenes), out=Path(out), scenes=scenes, notes=announce(folder.notes))
 
 
 def _write_scene(out: Path, named: tuple[str, dict[str, Any]]) -> None:

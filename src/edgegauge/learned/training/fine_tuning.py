@@ -18,7 +18,7 @@ def fine_tuned(windows: Sequence[Window], seed: int, effort: float) -> Network:
     """`visible`, after a short cycle on crops of these windows."""
     start = shipped_model("visible").parameters
     assert isinstance(start, Network)
-    has_bfloat16 = getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16", False)
+    has_bfloat16 = hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get("avx512_bf16", False)
     schedule = Schedule(max(round(_STEPS * effort), 20), batch=6, rate=3e-3, bfloat16=has_bfloat16)
     crops = crops_of(windows, _SIDE_PX, np.random.default_rng(seed))
     with repeatable(seed):

@@ -26,7 +26,7 @@ def test_the_three_formats(data, cli, tmp_path, form):
 
 def test_raw_network_output(data):
     maps, truth = data / "pidinet-sample", data / "bsds500/groundTruth/test"
-    with pytest.raises(eg.InputError, match="--nms"):
+    with pytest.raises(eg.InputError, match="nms=True"):
         eg.bench(maps, truth, subset=True)
     result = eg.bench(maps, truth, subset=True, nms=True)
     assert [result.ods, result.ois, result.ap] == pytest.approx([0.8077, 0.8179, 0.8444], abs=5e-4)

@@ -88,7 +88,7 @@ def test_names_stay_text(cli, tmp_path):
     page = (tmp_path / "b/report.html").read_text()
     assert "<b>[red]" not in page
     assert "<i>[a]" not in page
-    assert "&lt;i&gt;[a]" in page
+    assert r"\u003ci\u003e[a]" in page
     assert f"'{name}" in (tmp_path / "b/table.csv").read_text()
     assert r"=\<b\>\[red\]\$x\_{\$\&\|" in (tmp_path / "b/table.md").read_text()
     assert r"\$x\_\{\$\&\textbar{}" in (tmp_path / "b/table.tex").read_text()

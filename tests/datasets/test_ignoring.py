@@ -74,11 +74,13 @@ def test_compare_and_tune_see_nothing_of_what_is_ignored():
     assert figures(SPOILED) == figures(IMAGES)
 
 
-def test_cues_do_not_take_unlabelled_edges_for_background():
-    def information(truths, **reading):
-        return eg.cues(IMAGES, truths, **reading).cues[0].chernoff
+def test_cues_see_nothing_of_what_is_ignored():
+    def information(images, truths, **reading):
+        return eg.cues(images, truths, **reading).gradient("grey", scales=[1]).chernoff
 
-    assert information(LEFT_TRUTHS, ignore=RIGHT) > 1.3 * information(LEFT_TRUTHS)
+    masked = information(IMAGES, LEFT_TRUTHS, ignore=RIGHT)
+    assert masked == information(SPOILED, TRUTHS, ignore=RIGHT)
+    assert masked > 1.3 * information(SPOILED, LEFT_TRUTHS)
 
 
 def test_masks_as_files_are_recorded_and_a_wholly_ignored_image_is_left_out(cli, tmp_path):

@@ -275,13 +275,17 @@ def test_unpaired_files(cli, verb, folders, tmp_path):
     assert "no such file" in cli(verb, "absent", folders[1], status=2).err
 
 
-@pytest.mark.parametrize(
-    ("edges", "remedy"), [(EDGES * 1.0, "255"), (EDGES.astype(np.int32), "255"), (EDGES / 20 - 6, "sigmoid")]
-)
+@pytest.mark.parametrize(("edges", "remedy"), [(EDGES * 1.0, "255"), (EDGES.astype(np.int32), "255")])
 def test_bench_alone_needs_the_unit_range(edges, remedy):
     with pytest.raises(eg.InputError, match=remedy):
         eg.bench(edges, TRUTH)
     assert eg.score(edges, TRUTH).eqs > 0.2
+
+
+@pytest.mark.parametrize("verb", [eg.score, eg.bench])
+def test_logits_are_refused_with_their_remedy(verb):
+    with pytest.raises(eg.InputError, match="sigmoid"):
+        verb(EDGES / 20 - 6, TRUTH)
 
 
 def test_bench_refuses_thick_or_weak_maps_unless_told():

@@ -92,8 +92,8 @@ class Forecast(Result):
 
     def summary_table(self) -> Table:
         names = (*INDEX_NAMES, "precision")
-        rows = [
-            (entry.name, entry.eqs, entry.spread, str(entry.threshold), *(getattr(entry, name) for name in names))
+        rows: list[list[Any]] = [
+            [entry.name, entry.eqs, entry.spread, str(entry.threshold), *(getattr(entry, name) for name in names)]
             for entry in self.detectors
             if self.status != MISFIT
         ]

@@ -54,7 +54,8 @@ def crests(probability, floor, least_bend):
         pairs = (smooth[y - 1, x], smooth[y + 1, x]), (smooth[y, x - 1], smooth[y, x + 1])
         bends = [before + after - 2 * value for before, after in pairs]
         before, after = pairs[np.argmin(bends)]
-        is_peak = sum(bends) < least and before < value >= after
+        steepest = max(abs(second - first) / 2 for first, second in pairs)
+        is_peak = sum(bends) < least and before < value >= after and steepest <= -min(bends)
         if is_peak or parted(waiting[block] | (thin[block] > 0)):
             is_saddle = min(bends) < least and parted(waiting[block].copy())
             thin[y, x] = probability[y - 1, x - 1] if is_peak or is_saddle else thin[block].max()

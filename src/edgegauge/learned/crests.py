@@ -57,7 +57,8 @@ def _classify(smooth: Array, state: Array) -> None:
     """Fill in the `state` of each pixel inside the rim that both maps have.
 
     A peak is a maximum along the image axis on which the smoothed map bends down most. That gives one pixel for each
-    row or column of a line, so no staircases. Of two equal pixels the first wins.
+    row or column of a line, so no staircases. Of two equal pixels the first wins. Where the map climbs more steeply
+    than it bends, the pixel is a spur on the flank of a crest, and no peak.
     """
     for y in range(1, len(smooth) - 1):
         above, here, below, out = smooth[y - 1], smooth[y], smooth[y + 1], state[y]
@@ -67,7 +68,8 @@ def _classify(smooth: Array, state: Array) -> None:
             before, after = west if across < down else north, east if across < down else south
             least = np.float32(-LEAST_BEND) * value
             concave = min(across, down) < least
-            peak = (across + down < least) & (value > before) & (value >= after)
+            level = max(abs(east - west), abs(south - north)) <= np.float32(-2) * min(across, down)
+            peak = (across + down < least) & (value > before) & (value >= after) & level
             out[x + 1] = (_WAITING + _CONCAVE * concave + _PEAK * peak) * (value >= np.float32(FLOOR))
 
 

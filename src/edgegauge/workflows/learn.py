@@ -11,8 +11,8 @@ import numpy as np
 from edgegauge import resolve
 from edgegauge.comparison.candidates import Candidate
 from edgegauge.comparison.evaluation import judge
+from edgegauge.comparison.ranking import Standing
 from edgegauge.comparison.search import Search
-from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_choice, require_number
 from edgegauge.core.files import PathLike
 from edgegauge.core.formatting import counted
@@ -51,8 +51,8 @@ def learn(
 ) -> Model:
     """Train a detector on your images.
 
-    A first model, trained without a fifth of the images (at most 20), gives the calibration, the threshold and the
-    held-out figures. The one returned is trained on them all.
+    A first model, trained without a fifth of the images (at most 20), gives the calibration and the held-out
+    figures. The one returned is trained on them all, and its threshold is the best on up to 20 of them.
 
     Parameters
     ----------
@@ -108,9 +108,10 @@ def learn(
     else:
         windows = sample_windows(dataset, seed, drawn[count : 5 * count])
         trial, final = _networks(_trainer(fine_tune, seed, effort, executor), windows, dataset, unseen)
-    held_out, threshold = _held_out(
-        Model(kind=model, parameters=trial).detector, dataset.part(drawn[count:]), dataset.part(unseen)
-    )
+    # A few held-out images place a threshold badly, and for another model than the one that is kept.
+    threshold = _threshold(Model(kind=model, parameters=final).detector, dataset.part(drawn[:_MOST_HELD_OUT]))
+    on_trial = Model(kind=model, parameters=trial, threshold=threshold).detector
+    held_out = _held_out(on_trial, dataset.part(drawn[count:]), dataset.part(unseen))
     settings = {"fine_tune": fine_tune, "seed": seed, "effort": effort, **dataset.settings}
     learned = Model(
         kind=model, parameters=final, threshold=threshold, held_out=held_out, images=len(dataset), settings=settings
@@ -163,25 +164,30 @@ def _histogram(dataset: Dataset, seed: int) -> Histogram:
     return Histogram(*fit_likelihood(sample_cues(dataset, axes, seed).about(axes), axes))
 
 
-def _held_out(trial: Detector, seen: Dataset, unseen: Dataset) -> tuple[HeldOut, float]:
-    """The model and Canny each get the threshold that suits the unseen images; `visible` keeps its own."""
+def _threshold(detector: Detector, dataset: Dataset) -> float:
+    (standing,) = judge(dataset, [Candidate(detector.name, detector)], ScoreSettings())
+    return min(_middle_of_best(standing), 1.0)
+
+
+def _held_out(trial: Detector, seen: Dataset, unseen: Dataset) -> HeldOut:
+    """The model and `visible` keep their own thresholds. Canny gets the one that suits the unseen images."""
     scoring, visible = ScoreSettings(), resolve.detector(resolve.VISIBLE)
     few = seen.part(range(min(len(seen), _IMAGES_TO_TUNE_CANNY)))
     search = Search(few, Candidate("canny", resolve.detector("canny")), {}, "ods", scoring)
     detectors = {"": trial, "visible_": visible, "canny_": cast(Detector, search.choice(search.folds)[0].detector)}
     swept = judge(unseen, [Candidate(detector.name, detector) for detector in detectors.values()], scoring)
-    thresholds = [_middle_of_best(standing.bench.thresholds, standing.bench.curve["f"]) for standing in swept]
-    thresholds[1] = cast(float, visible.natural_threshold)
+    thresholds = [trial.natural_threshold, visible.natural_threshold, _middle_of_best(swept[-1])]
     cut = (replace(detector, threshold=at) for detector, at in zip(detectors.values(), thresholds))
     applied = judge(unseen, [Candidate(detector.name, detector) for detector in cut], scoring)
     figures: dict[str, float] = {"images": len(unseen)}
     for prefix, at_best, at_own in zip(detectors, swept, applied):
         figures |= {f"{prefix}f": at_own.f, f"{prefix}eqs": at_own.eqs, f"{prefix}ods": max(at_best.ods, at_own.f)}
-    return cast(HeldOut, figures), min(thresholds[0], 1.0)
+    return cast(HeldOut, figures)
 
 
-def _middle_of_best(thresholds: Array, f: Array) -> float:
-    """A few held-out images often leave a wide range that is nearly as good as the best."""
+def _middle_of_best(standing: Standing) -> float:
+    """A few images often leave a wide range of thresholds that are nearly as good as the best."""
+    thresholds, f = standing.bench.thresholds, standing.bench.curve["f"]
     good = thresholds[f >= f.max() - 0.003]
     return float(f"{np.sqrt(good[0] * good[-1]):.3g}")
 

@@ -20,7 +20,9 @@ from edgegauge.quality.settings import ScoreSettings
 from edgegauge.quality.weights import DEFAULT_WEIGHTS
 from edgegauge.scenes.imaging import unit_noise
 
-_FOR_A_MISFIT, _FOR_NO_EDGE = "visible:ratio=0.5", "canny:sigma=2"
+_FOR_NO_EDGE = "canny:sigma=2"
+#: Sure edges, each followed for as long as it is about as likely as not.
+_FOR_A_MISFIT, _SURE = "visible:ratio=0.6", 0.8
 _NOISE_SIDE = 192
 _COLOUR_SAMPLE_SIDE = 1024
 _ABOVE_NOISE = 1.25
@@ -51,9 +53,8 @@ def choose_detector(image: Array) -> Choice:
     """
     measurement = _measure(image)
     if measurement is None or measurement.status == MISFIT:
-        detector = _shipped(_FOR_A_MISFIT)
         reason = "not plain steps under noise" if measurement else "too small to measure"
-        return Choice(replace(detector, threshold=detector.natural_threshold), reason)
+        return Choice(replace(_shipped(_FOR_A_MISFIT), threshold=_SURE), reason)
     if measurement.steps is None:
         # Streaks of noise can pass for lines with a network, but the noise has just been measured.
         return _choose_threshold(_shipped(_FOR_NO_EDGE), image, "the image", measurement)

@@ -29,6 +29,12 @@ def photograph(colours: Array, is_simple: bool, random: np.random.Generator) -> 
     # Stretched, pure noise fills the whole range, and its correlated kinds are the likeliest to be taken for edges.
     grain = _grain(image.shape, 0.2 if is_blank else 0.6, random)
     image = image + noise * shot_deviation(image, 0 if is_blank else random.choice([0, random.random()])) * grain
+    if random.random() < 0.2:
+        # Blotches of uneven light or stain have slopes as steep as a blurred edge's, and are no edges.
+        blotches = standardized(blurred(random.standard_normal(image.shape[:2], np.float32), spread(random, 3.5, 9)))
+        image += spread(random, 0.02, 0.3 if is_simple else 0.1) * (
+            blotches[..., None] if image.ndim == 3 else blotches
+        )
     if random.random() < 0.15:
         image += random.uniform(0.3, 1.2) * (image - blurred(image, random.uniform(0.8, 2)))
     levels = (spread(random, 16, 255) if random.random() < 0.35 else random.uniform(200, 280)) / (1 + 4 * noise)

@@ -25,7 +25,8 @@ def benchmark_files(result: BenchResult, name: str, rival_name: str, published: 
     """Everything that `bench --out` writes."""
     sides = [(name, result), *([(rival_name, result.against.rival)] if result.against else [])]
     curves = [NamedCurve.of(*side) for side in sides]
-    curves += sorted(map(NamedCurve.published, published), key=lambda curve: -curve.ods)
+    apart = (one._replace(name=one.name + " (published)" * (one.name in dict(sides))) for one in published)
+    curves += sorted(map(NamedCurve.published, apart), key=lambda curve: -curve.ods)
     figures, notes = figure_files("precision-recall", partial(paper_figure, curves), [curve.name for curve in curves])
     page = render(
         "bench.html",

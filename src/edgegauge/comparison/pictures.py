@@ -26,7 +26,8 @@ def draw_ranking(
         for candidate, thresholds, plan in trials
     ]
     draw = partial(_by_matching, trials, stops) if rank_by == "ods" else partial(_by_segments, trials, stops, settings)
-    reasons = telling_images(np.array([standing.image_scores(rank_by) for standing in ranked]), list(by_name))
+    scores = np.array([standing.image_scores(rank_by) for standing in ranked])
+    reasons = telling_images(scores, ["the winner", "the runner-up"])
     return gather_images(partial(dataset.map, draw, "Drawing"), reasons)
 
 

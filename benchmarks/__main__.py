@@ -12,11 +12,15 @@ import cv2
 SECTIONS = (
     "quality",
     "boundary",
-    "detectors", "contours",
+    "classes",
+    "detectors",
+    "contours",
     "prediction",
     "weight_fitting",
     "statistical",
     "learned",
+    "inputs",
+    "reports",
     "commands",
     "growth",
 )

@@ -1,8 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import cv2
 import numpy as np
 
 import edgegauge as eg
-from benchmarks.measuring import bsds, command, data, examples, scratch, seconds, table
+from benchmarks.measuring import bsds, command, data, examples, one_thread, scratch, seconds, table
 from edgegauge.ops.thinning import thin
 
 TEST_TRUTH = "bsds500/groundTruth/test"
@@ -41,7 +44,7 @@ def _beside_peer(strength, truths):
 
     options = {"pred": strength.astype(float), "gts": [truth.astype(np.uint8) for truth in truths], "max_dist": 0.0075}
     theirs = 11 * seconds(lambda: peer(thresholds=np.arange(6, 100, 11) / 100, apply_thinning=True, **options), 1)
-    return seconds(lambda: eg.bench(strength, truths, nms=False).ods), theirs
+    return seconds(lambda: eg.bench(strength, truths, nms=False, executor=one_thread()).ods), theirs
 
 
 def speed():
@@ -89,8 +92,25 @@ def hard_cases():
     for name, (strength, truths) in cases.items():
         np.save(scratch() / "map.npy", strength / strength.max())
         np.save(scratch() / "truth.npy", truths)
-        rows.append([name, *command("bench", "map.npy", "truth.npy", "--no-nms")[:2]])
+        rows.append([name, *command("bench", "map.npy", "truth.npy", "--no-nms", "--truth-kind", "edges")[:2]])
     table(["Map", "Seconds", "MB"], rows)
 
 
-PARTS = (agreement, speed, hard_cases)
+def large_radii():
+    """eg.bench on one large image with Canny, on one thread and on two"""
+    dense = next(one for one in examples(data("uded-sample/images"), data("uded-sample/truth")) if "1194" in one.name)
+    drawn, rows = eg.scene("clutter", size=3162, blur=1, snr=6), []
+    cases = {
+        "A drawn scene of 10 megapixels": (drawn.image, drawn.truth),
+        "UDED's 17-1194, tiled to 1200 x 1200": (np.tile(dense.image, (2, 2, 1)), np.tile(dense.truths[0], (2, 2))),
+    }
+    for name, (image, truth) in cases.items():
+        work, times = partial(eg.bench, eg.detect(image, "canny"), truth), []
+        for threads in (1, 2):
+            with ThreadPoolExecutor(threads) as pool:
+                times.append(seconds(partial(work, executor=pool), 1))
+        rows.append([name, 0.0075 * np.hypot(*truth.shape), *times])
+    table(["Image", "Radius, px", "Seconds on one thread", "On two"], rows)
+
+
+PARTS = (agreement, speed, hard_cases, large_radii)

@@ -16,19 +16,24 @@ def small():
     command("detect", image, "--out", "maps")
     cases = {
         "--help": ["--help"],
+        "predict --blur --snr": ["predict", "--blur", 1, "--snr", 4],
+        "detect, opencv-canny": ["detect", image, "--detector", "opencv-canny", "--out", "edges"],
+        "detect, canny": ["detect", image, "--detector", "canny", "--threshold", 0.1, "--out", "edges"],
+        "detect, visible": ["detect", image, "--out", "edges"],
+        "detect, learned": ["detect", image, "--detector", "learned", "--out", "edges"],
+        "detect, closed, with contours": ["detect", image, "--closed", "--contours", "geojson", "--out", "edges"],
         "score": ["score", "maps/101087.png", truth],
         "bench": ["bench", "maps/101087.png", truth],
-        "detect, canny": ["detect", image, "--detector", "canny", "--threshold", 0.1, "--out", "edges"],
-        "detect, learned": ["detect", image, "--out", "edges"],
         "predict": ["predict", image],
         "synth": ["synth", "--out", "scenes"],
+        "compare": ["compare", image, truth],
         "compare, built-in scenes": ["compare"],
     }
     rows = []
     for name, words in cases.items():
         with tempfile.TemporaryDirectory() as cache:
             first, *later = (
-                command(*words, NUMBA_CACHE_DIR=cache).seconds for _ in range(4 - 2 * (words == ["compare"]))
+                command(*words, NUMBA_CACHE_DIR=cache).seconds for _ in range(4 - 2 * (words[0] == "compare"))
             )
         rows.append([name, first, np.median(later)])
     for name, script in (("A Canny script, OpenCV", OPENCV), ("A Canny script, scikit-image", SKIMAGE)):
@@ -44,7 +49,7 @@ def large():
     )
     cv2.imwrite(str(scratch() / "large-truth.png"), np.tile(made.truth * np.uint8(255), (5, 6)))
     cases = {
-        "detect, learned": lambda: command("detect", "large.png", "--out", "maps"),
+        "detect, visible": lambda: command("detect", "large.png", "--out", "maps"),
         "score of that map": lambda: command("score", "maps/large.png", "large-truth.png"),
         "predict": lambda: command("predict", "large.png"),
         "detect, canny": lambda: command(

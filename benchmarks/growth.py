@@ -4,7 +4,7 @@ from functools import partial
 import numpy as np
 
 import edgegauge as eg
-from benchmarks.measuring import bsds, command, data, examples, scratch, seconds, table
+from benchmarks.measuring import bsds, command, data, examples, one_thread, scratch, seconds, table
 
 
 def more_images():
@@ -32,9 +32,10 @@ def _jobs(side):
     return {
         "score": partial(eg.score, strength, made.truth),
         "detect, canny": partial(eg.detect, made.image, "canny"),
-        "detect, learned": partial(eg.detect, made.image),
+        "detect, visible": partial(eg.detect, made.image),
+        "detect, closed": partial(eg.detect, made.image, closed=True),
         "predict": partial(eg.predict, made.image),
-        "bench": partial(eg.bench, strength, made.truth),
+        "bench, radius 4 px": partial(eg.bench, strength, made.truth, tolerance_px=4, executor=one_thread()),
     }
 
 
@@ -56,7 +57,7 @@ def two_threads():
         "bench, HED files": partial(eg.bench, data("hed/maps"), data("bsds500/groundTruth/test")),
         "score": partial(eg.score, maps, truths),
         "compare": partial(eg.compare, images, truths, ["canny", "sobel"], overlays=False),
-        "detect, learned": partial(eg.detect_folder, images, scratch() / "threads"),
+        "detect": partial(eg.detect_folder, images, scratch() / "threads"),
     }
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(2) as two:
         rows = [

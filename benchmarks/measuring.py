@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -54,6 +55,11 @@ def seconds(work, repeats=7):
         work()
         times.append(time.perf_counter() - started)
     return float(np.median(times))
+
+
+@cache
+def one_thread():
+    return ThreadPoolExecutor(1)
 
 
 @cache

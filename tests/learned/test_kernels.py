@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from edgegauge.learned.boosted.channels import oriented_slope
 from edgegauge.learned.boosted.context import links
 from edgegauge.learned.boosted.points import Points
-from edgegauge.learned.crests import FLOOR, LEAST_BEND, crests
+from edgegauge.learned.crests import FLOOR, LEAST_BEND, RISE, crests
 from edgegauge.statistical.binning import binned, quantile_edges
 from edgegauge.statistical.tables import Tables
 from tests.helpers import randoms, smooth_noise
@@ -45,4 +45,4 @@ def test_reading_slopes_and_links_equal_their_twins(random):
 @given(randoms)
 def test_crests_equal_their_twin(random):
     probability = smooth_noise(random, random.integers(1, 24, 2), random.uniform(0.5, 2)) ** 3
-    assert np.array_equal(crests(probability), naive.crests(probability, FLOOR, LEAST_BEND))
+    assert np.array_equal(crests(probability), naive.crests(probability, FLOOR, LEAST_BEND, RISE))

@@ -41,7 +41,7 @@ def links(frames, chance):
     return following
 
 
-def crests(probability, floor, least_bend):
+def crests(probability, floor, least_bend, rise):
     smooth = np.pad(cv2.GaussianBlur(probability, (3, 3), 0), 1, "edge")
     waiting, thin = np.pad(smooth[1:-1, 1:-1] >= np.float32(floor), 1), np.zeros_like(smooth)
 
@@ -58,6 +58,7 @@ def crests(probability, floor, least_bend):
         is_peak = sum(bends) < least and before < value >= after and steepest <= -min(bends)
         if is_peak or parted(waiting[block] | (thin[block] > 0)):
             is_saddle = min(bends) < least and parted(waiting[block].copy())
-            thin[y, x] = probability[y - 1, x - 1] if is_peak or is_saddle else thin[block].max()
+            own = probability[y - 1, x - 1]
+            thin[y, x] = own if is_peak or is_saddle else min(own, np.float32(rise) * thin[block].max())
         waiting[y, x] = False
     return thin[1:-1, 1:-1]

@@ -16,6 +16,8 @@ from edgegauge.ops.tiles import in_cache
 FLOOR = 0.01
 #: A crest bends down by at least this share of its height in one pixel. The ripples on a crest's flank do not.
 LEAST_BEND = 0.005
+#: The most by which a pixel that only joins two others exceeds the lower of them.
+RISE = 1.25
 #: The eight neighbours in order round a pixel, as (y, x).
 RING = ((-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1))
 _REACH_PX = 12
@@ -88,9 +90,9 @@ def _erode(values: Array, keys: Array, steps: Array, pieces: Array, state: Array
     """From the lowest pixel up, keep the peaks, and any other pixel without which its neighbours would fall apart.
 
     Peaks alone leave a gap wherever one line runs into another, since the flank of the second has no maximum.
-    A pixel that bridges such a gap takes the value of the line that it carries on, which was kept before it and is
-    lower, so a faint line puts no strong spur on a bold one. A saddle keeps its own value, unless it lies in a valley
-    between two lines. `steps` lead to the RING in the flat, rimmed maps; `thin` starts as zeros.
+    A pixel that bridges such a gap takes little more than the value of the line that it carries on, which was kept
+    before it and is lower, so a faint line puts no strong spur on a bold one. A saddle keeps its own value, unless it
+    lies in a valley between two lines. `steps` lead to the RING in the flat, rimmed maps; `thin` starts as zeros.
     """
     for position in range(len(keys)):
         pixel = keys[position] & _PIXEL_BITS
@@ -106,6 +108,6 @@ def _erode(values: Array, keys: Array, steps: Array, pieces: Array, state: Array
             if pieces[unsigned(present)] > 1:
                 for bit in range(8):
                     value = max(value, thin[unsigned(signed(pixel) + steps[bit])])
-                if own & _CONCAVE and pieces[unsigned(waiting)] > 1:
-                    value = values[pixel]
+                is_saddle = own & _CONCAVE and pieces[unsigned(waiting)] > 1
+                value = values[pixel] if is_saddle else min(values[pixel], np.float32(RISE) * value)
         thin[pixel], state[pixel] = value, _KEPT if value > 0 else _GONE

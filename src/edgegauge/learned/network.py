@@ -13,6 +13,7 @@ from edgegauge.learned.crests import crests
 from edgegauge.learned.perceptron import Perceptron
 from edgegauge.learned.runtime import MULTIPLE_PX, in_blended_tiles, padded, session_of
 from edgegauge.learned.stretch import Stretch
+from edgegauge.ops.filters import fade_border
 from edgegauge.statistical.tables import sigmoid
 
 INPUT = "image"
@@ -31,12 +32,16 @@ class Network:
 
     graph: bytes = field(repr=False)
     head: Perceptron | None = None
-    #: The graph takes sides that are multiples of this.
-    multiple_px: int = MULTIPLE_PX
+    #: Over this many pixels the thin map fades towards the border, where people outline no photograph's frame.
+    faded_px: int = 0
 
     def strength(self, image: Array, *, ratio: float = 1.0) -> Array:
         """The thin map of a picture that has been through the intake."""
-        return crests(self.probability(image), ratio=ratio)
+        return self.thinned(self.probability(image), ratio=ratio)
+
+    def thinned(self, probability: Array, *, ratio: float = 1.0) -> Array:
+        """The thin map of a `probability`."""
+        return fade_border(crests(probability, ratio=ratio), self.faded_px)
 
     def probability(self, image: Array, tile_px: int | None = None) -> Array:
         """The same before thinning."""
@@ -47,21 +52,20 @@ class Network:
 
     def cues(self, planes: Array) -> list[Array]:
         """The graph's outputs for stretched planes, each (cues, height, width) and still padded."""
-        batch = padded(planes, (self.multiple_px, self.multiple_px))
-        return [output[0] for output in session_of(self.graph).run(None, {INPUT: batch})]
+        return [output[0] for output in session_of(self.graph).run(None, {INPUT: padded(planes)})]
 
     def stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """Its part of a model file's header, and its arrays. The graph goes along, so no later release can move it."""
         layers = self.head.arrays("layer_") if self.head else {}
-        return {"multiple_px": self.multiple_px}, {"graph": np.frombuffer(self.graph, np.uint8), **layers}
+        return {"faded_px": self.faded_px}, {"graph": np.frombuffer(self.graph, np.uint8), **layers}
 
     @classmethod
     def from_stored(cls, header: dict[str, Any], arrays: dict[str, Array]) -> "Network":
         """The reverse of `stored`. What is damaged raises."""
         head = Perceptron.from_arrays(arrays, "layer_") if len(arrays) > 1 else None
-        if header["multiple_px"] not in (2, MULTIPLE_PX):
-            raise ValueError("its padding is out of range")
-        network = cls(arrays["graph"].tobytes(), head, int(header["multiple_px"]))
+        if header.get("faded_px", 0) not in range(MULTIPLE_PX):
+            raise ValueError("its border is out of range")
+        network = cls(arrays["graph"].tobytes(), head, int(header.get("faded_px", 0)))
         trial = network.probability(np.eye(6, dtype=np.float32))
         if not (trial.shape == (6, 6) and 0 <= trial.min() <= trial.max() <= 1):
             raise ValueError("its network gives no probabilities")

@@ -35,9 +35,6 @@ class EdgeNetwork(nn.Module):
     Each stage halves the size, so the sides must be multiples of 2 ** len(stages).
     """
 
-    #: Whether any even sides will do. That saves the work on the padding, but OpenCV 4 cannot run such a graph.
-    trims = False
-
     def __init__(self, stages: Sequence[nn.Module], widths: Sequence[int]) -> None:
         super().__init__()
         decoded = _DECODER_WIDTHS[: len(stages)]
@@ -58,8 +55,7 @@ class EdgeNetwork(nn.Module):
         for level in reversed(range(len(encoded))):
             merged = self.across[level](encoded[level])
             if decoded:
-                doubled = functional.interpolate(self.upward[level](decoded[0]), scale_factor=2.0)
-                merged = merged + (doubled[..., : merged.shape[2], : merged.shape[3]] if self.trims else doubled)
+                merged = merged + functional.interpolate(self.upward[level](decoded[0]), scale_factor=2.0)
             decoded.insert(0, self.merge[level](merged))
         return decoded
 

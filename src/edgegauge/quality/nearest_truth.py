@@ -28,8 +28,8 @@ class Causes(NamedTuple):
 
     def of_band(self, pixels: Array, cell_at: Array) -> "Causes":
         """From pixels to cells."""
-        first_tie = len(self.entries) - len(self.tied)
-        return Causes(np.concatenate([self.entries.take(pixels), self.entries[first_tie:]]), cell_at[self.tied])
+        ties = np.arange(len(self.entries) - len(self.tied), len(self.entries))
+        return Causes(self.entries.take(np.concatenate([pixels, ties])), cell_at[self.tied])
 
     def among(self, chosen: Array) -> tuple[Array, Array]:
         """For each cause of the cells that a boolean array chooses: its cell, and its true pixel's row."""

@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := -m pip install --quiet
 INSTALL := $(BIN)/python $(PIP) --constraint constraints.txt
 KERNEL_TESTS := tests/ops tests/quality/test_sweep.py tests/detectors/test_classic.py tests/boundary/test_matching.py \
-  tests/learned/test_kernels.py tests/prediction/test_pruning.py
+  tests/learned/test_kernels.py tests/prediction/test_pruning.py tests/geometry tests/regions
 # Each dependency pinned to its lower bound.
 LOWEST := import tomllib; print(*(need.replace(">=", "==") for need in tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"]))
 

@@ -43,6 +43,7 @@ def test_the_wheel_holds_its_data_and_templates(installed, outside, tmp_path):
         [sys.executable, "-c", "import edgegauge; print(edgegauge.__file__)"], **outside
     ).startswith(str(installed))
     assert (installed / "edgegauge/py.typed").exists()
+    assert "non-commercial" in next(installed.glob("*.dist-info/licenses/NOTICE")).read_text()
     first = subprocess.run(
         [*COMMAND, "compare", "image.png", "truth.png", "--json"], capture_output=True, check=True, **outside
     )
@@ -52,6 +53,10 @@ def test_the_wheel_holds_its_data_and_templates(installed, outside, tmp_path):
     assert ("canny" in later.stdout, later.stderr) == (True, "")
     subprocess.run([*COMMAND, "detect", "image.png", "--out", "edges"], check=True, **outside)
     assert (tmp_path / "edges/image.png").exists()
+    eg.synth(tmp_path / "scenes", shapes=["circle"], size=64, count=3)
+    learn = ["learn", "scenes/images", "scenes/truth", "--effort", "0.05", "--out", "model.npz"]
+    subprocess.run([*COMMAND, *learn], check=True, **outside)
+    assert eg.load_model(tmp_path / "model.npz").held_out["f"] > 0.9
     with subprocess.Popen(
         [*COMMAND, "grade", "--out", "grades.json", "--no-browser"], stderr=subprocess.PIPE, **outside
     ) as server:

@@ -165,3 +165,10 @@ def test_one_cause_in_many_files_is_one_message(touch, tmp_path):
     sizes, damage = str(refusal.value).splitlines()
     assert "2 more files: images/b.png, images/c.png" in sizes
     assert "corrupt" in damage
+
+
+@pytest.mark.parametrize("verb", ["score", "bench"])
+def test_a_list_of_maps_with_no_truth_is_refused(cli, tmp_path, verb):
+    save(tmp_path / "a.png", eg.scene("circle").truth)
+    (tmp_path / "maps.lst").write_text("a.png\n")
+    assert "no truth was given" in cli(verb, "--pairs", "maps.lst", status=2).err

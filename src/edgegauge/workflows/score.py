@@ -192,7 +192,9 @@ def _maps_with_truth(
 ) -> Dataset:
     if truth is None and not reading.get("pairs"):
         raise InputError("no truth was given. Without one, only coherence (score --measures --images) can rate a map.")
-    return Dataset.of_maps([edges], truth, images=images, executor=executor, **reading)
+    dataset = Dataset.of_maps([edges], truth, images=images, executor=executor, **reading)
+    dataset.require_truth()
+    return dataset
 
 
 def _with_thresholds(

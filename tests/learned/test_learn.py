@@ -99,7 +99,7 @@ def test_the_figures_are_those_of_the_printed_command_and_a_loss_is_said(cli, tm
     made = eg.scene("clutter", size=96, blur=1, snr=2)
     write_set(tmp_path, [made.image] * 2, [made.truth] * 2)
     # A trainer that gives one poor network whatever it sees, so that the saved model is the one that was held out.
-    poor = replace(visible := model_module.shipped_model("visible").parameters, head=visible.head.rescaled(-1, 0))
+    poor = replace(visible := model_module.shipped_model("visible").parameters, head=visible.head.rescaled(-1, -1, 0))
     monkeypatch.setattr(workflow, "fit_head", lambda windows, **settings: poor)
     printed = cli("learn", "images", "truth", "--out", "poor.npz")
     assert "It lost to visible and to tuned Canny." in printed.out
@@ -164,7 +164,7 @@ def test_a_version_2_network_gives_what_it_gave():
     assert found.max() > 0.5
 
 
-@pytest.mark.parametrize("damage", ["graph", "layer_0", "faded_px"])
+@pytest.mark.parametrize("damage", ["graph", "layer_0", "frame_px"])
 def test_a_damaged_network_is_refused_when_it_is_opened(tmp_path, damage):
     arrays = dict(np.load(RELEASE / "version-2/network.npz"))
     if damage in arrays:

@@ -94,9 +94,9 @@ def test_layers_learn_what_no_line_can_part():
 
 def test_calibration_finds_the_line():
     log_odds = np.random.default_rng(0).normal(0, 2, 50_000)
-    assert fit_calibration([np.array([sigmoid(log_odds), sigmoid(1.5 * log_odds - 1)])]) == pytest.approx(
-        (1.5, -1), 0.01
-    )
+    true_log_odds = np.where(log_odds < 0, 1.5, 2) * log_odds - 1
+    found = fit_calibration([np.array([sigmoid(log_odds), sigmoid(true_log_odds)])])
+    assert found == pytest.approx((1.5, 2, -1), 0.01)
 
 
 @pytest.mark.parametrize("count", [3, 30, 90])

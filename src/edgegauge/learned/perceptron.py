@@ -46,11 +46,10 @@ class Perceptron:
         """The reverse of `arrays`."""
         return cls(tuple(arrays[f"{prefix}{depth}"] for depth in range(sum(key.startswith(prefix) for key in arrays))))
 
-    def rescaled(self, slope: float, offset: float) -> "Perceptron":
-        """With its log odds multiplied by `slope`, and `offset` added."""
-        last = self.layers[-1] * slope
-        last[:, -1] += offset
-        return Perceptron((*self.layers[:-1], last))
+    def rescaled(self, below: float, above: float, offset: float) -> "Perceptron":
+        """With its log odds multiplied by one slope below zero and by another above, and `offset` added."""
+        *hidden, last = self.layers
+        return Perceptron((*hidden, np.vstack([-last, last]), np.array([[-below, above, offset]])))
 
 
 def log_odds_of(chances: Array) -> Array:

@@ -18,6 +18,7 @@ from edgegauge.core.results import Result, Table, detail, plain
 from edgegauge.core.stored import check_stamp, load_archive, save_archive, stamp
 from edgegauge.detectors.detector import Detector
 from edgegauge.detectors.settings import Range, tunable
+from edgegauge.learned.crests import crests
 from edgegauge.learned.network import Network
 from edgegauge.learned.runtime import session_of
 
@@ -119,9 +120,7 @@ class Model(Result):
         if self.kind != "histogram":
             tunable(ratio=Range(0.2, 1))(function)
         steps: dict[str, Any] = (
-            {"unsuppressed": parameters.probability, "suppress": parameters.thinned}
-            if isinstance(parameters, Network)
-            else {}
+            {"unsuppressed": parameters.probability, "suppress": crests} if isinstance(parameters, Network) else {}
         )
         return Detector(name, function, trusted=True, natural_threshold=self.threshold, source=source, **steps)
 

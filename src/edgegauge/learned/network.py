@@ -13,7 +13,6 @@ from edgegauge.learned.crests import crests
 from edgegauge.learned.perceptron import Perceptron
 from edgegauge.learned.runtime import MULTIPLE_PX, in_blended_tiles, padded, session_of
 from edgegauge.learned.stretch import Stretch
-from edgegauge.ops.filters import fade_border
 from edgegauge.statistical.tables import sigmoid
 
 INPUT = "image"
@@ -32,23 +31,23 @@ class Network:
 
     graph: bytes = field(repr=False)
     head: Perceptron | None = None
-    #: Over this many pixels the thin map fades towards the border, where people outline no photograph's frame.
-    faded_px: int = 0
+    #: Nobody outlines a photograph's frame. This near the border, the map carries on what lies just inside.
+    frame_px: int = 0
 
     def strength(self, image: Array, *, ratio: float = 1.0) -> Array:
         """The thin map of a picture that has been through the intake."""
-        return self.thinned(self.probability(image), ratio=ratio)
-
-    def thinned(self, probability: Array, *, ratio: float = 1.0) -> Array:
-        """The thin map of a `probability`."""
-        return fade_border(crests(probability, ratio=ratio), self.faded_px)
+        return crests(self.probability(image), ratio=ratio)
 
     def probability(self, image: Array, tile_px: int | None = None) -> Array:
         """The same before thinning."""
-        has_cues = self.head is None or len(self.head.layers) > 1
+        has_cues = self.head is None or len(self.head.layers[0]) > 2
         side, overlap = (_TILE_WITH_CUES_PX, _OVERLAP_WITH_CUES_PX) if has_cues else (_TILE_PX, _OVERLAP_PX)
         side = tile_px or side
-        return in_blended_tiles(partial(self._of_tile, Stretch.of(image)), image, (side, side), overlap)
+        found = in_blended_tiles(partial(self._of_tile, Stretch.of(image)), image, (side, side), overlap)
+        if frame := min(self.frame_px, min(found.shape) // 4):
+            found[:frame], found[-frame:] = found[frame], found[-frame - 1]
+            found[:, :frame], found[:, -frame:] = found[:, [frame]], found[:, [-frame - 1]]
+        return found
 
     def cues(self, planes: Array) -> list[Array]:
         """The graph's outputs for stretched planes, each (cues, height, width) and still padded."""
@@ -57,15 +56,15 @@ class Network:
     def stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """Its part of a model file's header, and its arrays. The graph goes along, so no later release can move it."""
         layers = self.head.arrays("layer_") if self.head else {}
-        return {"faded_px": self.faded_px}, {"graph": np.frombuffer(self.graph, np.uint8), **layers}
+        return {"frame_px": self.frame_px}, {"graph": np.frombuffer(self.graph, np.uint8), **layers}
 
     @classmethod
     def from_stored(cls, header: dict[str, Any], arrays: dict[str, Array]) -> "Network":
         """The reverse of `stored`. What is damaged raises."""
         head = Perceptron.from_arrays(arrays, "layer_") if len(arrays) > 1 else None
-        if header.get("faded_px", 0) not in range(MULTIPLE_PX):
-            raise ValueError("its border is out of range")
-        network = cls(arrays["graph"].tobytes(), head, int(header.get("faded_px", 0)))
+        if header.get("frame_px", 0) not in range(MULTIPLE_PX):
+            raise ValueError("its frame is out of range")
+        network = cls(arrays["graph"].tobytes(), head, int(header.get("frame_px", 0)))
         trial = network.probability(np.eye(6, dtype=np.float32))
         if not (trial.shape == (6, 6) and 0 <= trial.min() <= trial.max() <= 1):
             raise ValueError("its network gives no probabilities")

@@ -41,12 +41,3 @@ def grey_step(image: Array) -> float:
     """The gap between neighbouring grey levels, whatever the bit depth that the file claims."""
     gaps = np.diff(np.unique(image[:: max(1, image.shape[0] // 64), :: max(1, image.shape[1] // 256)]))
     return float(np.median(gaps)) if len(gaps) else 0.0
-
-
-def fade_border(strength: Array, width_px: int) -> Array:
-    """Scale the outer rows and columns, in place, by their distance from the border over `width_px`."""
-    fade = min(width_px, *(side // 2 for side in strength.shape))
-    for step in range(fade):
-        for rim in (strength[step], strength[-1 - step], strength[:, step], strength[:, -1 - step]):
-            rim *= step / fade
-    return strength

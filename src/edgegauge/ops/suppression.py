@@ -10,13 +10,11 @@ import numpy as np
 from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError, require_number
 from edgegauge.core.kernel import inlined, kernel, signed
-from edgegauge.ops.filters import fade_border
 
 _NARROW = np.array([1, 2, 1], np.float32) / 4
 _WIDE = np.array([1, 2, 3, 4, 5, 4, 3, 2, 1], np.float32) / 25
 _EPSILON = 1e-5
 _MAX_REACH_PX = 32
-_FADED_PX = 5
 
 RecipeName = Literal["hed", "rcf", "rcf-nyud", "edter-nyud", "dexined", "teed", "plain"]
 
@@ -81,7 +79,10 @@ class Recipe:
         _suppress(values, *curvatures, int(self.reach_px), np.float32(self.margin), crest)
         if not self.published:
             return crest.astype(strength.dtype, copy=False) * strength.dtype.type(scale)
-        fade_border(crest, _FADED_PX)
+        fade = min(5, *(side // 2 for side in crest.shape))
+        for step in range(fade):
+            for rim in (crest[step], crest[-1 - step], crest[:, step], crest[:, -1 - step]):
+                rim *= step / fade
         # Smoothed 8-bit maps are full of exact halves. Clearing float error first sends each to the even level.
         return np.rint(np.rint(crest * np.float32(255 * 1024)) / 1024) / np.float32(255)
 

@@ -1,6 +1,6 @@
 """Rebuild the built-in detector `visible`, from random weights and drawn scenes alone.
 
-It needs the extra `train`, and takes about three minutes on one core.
+It needs the extra `train`, and takes about 25 minutes on one core that has instructions for bfloat16.
 """
 
 from functools import partial
@@ -19,7 +19,7 @@ from edgegauge.learned.training.graphs import WithCues, graph_of
 from edgegauge.learned.training.loop import Schedule, repeatable, train
 
 SEED = 0
-SCHEDULE = Schedule(1600, batch=8, rate=5e-3, averaged_share=0.05, bfloat16=True)
+SCHEDULE = Schedule(24_000, batch=8, rate=5e-3, averaged_share=0.05, bfloat16=True)
 CALIBRATION_SCENES = 150
 THRESHOLD = 0.5
 

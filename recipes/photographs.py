@@ -21,8 +21,8 @@ class Photograph:
 
     def crop(self, random: np.random.Generator) -> Crop:
         """Mostly upright, as photographs are, but now and then at any angle."""
-        scale = float(np.exp(random.uniform(np.log(0.7), np.log(1.45))))
-        degrees = random.uniform(0, 360) if random.random() < 0.25 else random.normal(0, 8)
+        scale = float(np.exp(random.uniform(np.log(0.6), np.log(1.6))))
+        degrees = random.uniform(0, 360) if random.random() < 0.35 else random.normal(0, 8)
         size = np.array(self.image.shape[1::-1])
         inset = np.minimum(0.45 * SIDE_PX / scale, size / 2)
         place = Placement.about(

@@ -80,7 +80,7 @@ def pretrained_network(backbone: str, coarsest_blocks: int) -> EdgeNetwork:
     """The network of `learned`: one of timm's EfficientNets, cut after some of its blocks at stride 32."""
     import timm
 
-    whole = timm.create_model(backbone, pretrained=True, drop_path_rate=0.15)
+    whole = timm.create_model(backbone, pretrained=True, drop_path_rate=0.2)
     with torch.no_grad():
         # It was trained on values with a deviation of about 1, and a stretched photograph has about a quarter.
         whole.conv_stem.weight *= 4

@@ -197,3 +197,12 @@ def test_printed_commands_are_quoted_for_the_shell():
         '"a,b"',
         "'it''s $5'",
     ]
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".tif"])
+def test_detect_puts_no_map_beside_a_truth_of_its_name(cli, tmp_path, suffix):
+    made = eg.scene("circle")
+    save(tmp_path / "images/a.png", made.image)
+    save(tmp_path / f"truth/a{suffix}", made.truth)
+    assert f"holds a{suffix}" in cli("detect", "images", "--detector", "sobel", "--out", "truth", status=2).err
+    assert [path.name for path in (tmp_path / "truth").iterdir()] == [f"a{suffix}"]

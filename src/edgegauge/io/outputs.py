@@ -20,6 +20,7 @@ from edgegauge.core.arrays import Array
 from edgegauge.core.errors import InputError
 from edgegauge.core.files import PathLike, move_in, staging_in, write_whole
 from edgegauge.core.formatting import counted
+from edgegauge.io.decode import SUFFIXES
 from edgegauge.io.folders import RECORD
 from edgegauge.io.sources import is_path, name_some
 
@@ -102,6 +103,21 @@ class OutFolder:
         if others := [name for name in present if not self._owns(name, record)]:
             raise InputError(
                 f"{self.path}: {name_some(others, 3)} would be replaced, but {self._why_not(others[0], record)}. "
+                "Choose another --out, or pass --overwrite."
+            )
+
+    def check_namesakes(self, stems: Iterable[str]) -> None:
+        """Refuse to put maps beside other pictures of their names, such as truths, for which they could be taken."""
+        if self.overwrite or not self.path.is_dir():
+            return
+        wanted, record = {self.path / stem for stem in stems}, self._record()
+        inputs = {_identity(path) for path in self._inputs if path.exists()}
+        files = (path for folder in {stem.parent for stem in wanted} for path in folder.glob("*") if path.is_file())
+        alike = (path for path in files if path.suffix.lower() in SUFFIXES and path.with_suffix("") in wanted)
+        names = sorted(self._name(path) for path in alike if _identity(path) not in inputs)
+        if others := [name for name in names if not self._owns(name, record)]:
+            raise InputError(
+                f"{self.path}: holds {name_some(others, 3)}, and maps of the same names could be taken for them. "
                 "Choose another --out, or pass --overwrite."
             )
 

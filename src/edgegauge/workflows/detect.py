@@ -241,6 +241,7 @@ def detect_folder(
     inputs = [images, pairs, *dataset.paths(), *resolve.files_behind(chosen)]
     folder = OutFolder(out, "detect", inputs=inputs, overwrite=overwrite)
     folder.check([*(file for name in dataset.names for file in job.files(name)), *[MEASUREMENTS] * measurements])
+    folder.check_namesakes(dataset.names)
     settings = job.settings()
     maker = " ".join([chosen.name, *["with NMS"] * chosen.nms, *[f"at {settings['threshold']}"] * binary])
     maps = [f"{name}.{suffix}" for name in dataset.names for suffix in get_args(MapFormat)]

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import cv2
 import numpy as np
 
 import edgegauge as eg
@@ -48,6 +49,11 @@ def more_pixels():
     table(["Job", "ms at 0.1", "ms at 1", "ms at 10", "Growth to 1", "Growth to 10"], rows)
 
 
+def _blurs(image):
+    for _ in range(10):
+        cv2.GaussianBlur(image, (0, 0), 3)
+
+
 def two_threads():
     """the speed of two threads over one, through Python"""
     val = examples(*bsds("val"))[:40]
@@ -59,11 +65,13 @@ def two_threads():
         "compare": partial(eg.compare, images, truths, ["canny", "sobel"], overlays=False),
         "detect": partial(eg.detect_folder, images, scratch() / "threads"),
     }
+    jobs["This machine's limit: a bare OpenCV loop"] = lambda executor: list(executor.map(_blurs, images))
+    rows = []
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(2) as two:
-        rows = [
-            [name, seconds(partial(job, executor=one), 2) / seconds(partial(job, executor=two), 2)]
-            for name, job in jobs.items()
-        ]
+        for name, job in jobs.items():
+            # In turn, and the best of each, so that a slow spell of the machine falls on neither alone.
+            times = [[seconds(partial(job, executor=pool), 1) for pool in (one, two)] for _ in range(4)]
+            rows.append([name, np.divide(*np.min(times, axis=0))])
     table(["Job", "Speed-up"], rows)
 
 

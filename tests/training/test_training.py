@@ -27,7 +27,7 @@ def recipes(monkeypatch):
 
 def test_fine_tuning_learns_and_its_file_runs_in_opencv(tmp_path):
     threads, state = torch.get_num_threads(), torch.get_rng_state()
-    model = eg.learn(*lines_only(range(5)), fine_tune=True, effort=0.15, out=tmp_path / "tuned.onnx")
+    model = eg.learn(*lines_only(range(5)), fine_tune=True, effort=0.06, out=tmp_path / "tuned.onnx")
     assert f_on_new_images(tmp_path / "tuned.onnx") > 0.88
     assert torch.get_num_threads() == threads
     assert torch.equal(torch.get_rng_state(), state)

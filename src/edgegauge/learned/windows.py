@@ -44,7 +44,9 @@ class Window:
         degrees = random.uniform(0, 360) if random.random() < 0.25 else 90 * int(random.integers(4))
         place = Placement.about(centre, side, scale, degrees * turns, turns and random.random() < 0.5)
         planes = place.picture(self.image.astype(np.float32)).transpose(2, 0, 1)
-        planes = planes * random.uniform(0.8, 1.2) + random.normal(0, 0.04)
+        # One bright object dims all others in its image, so contrast varies widely about the ground.
+        ground = float(np.median(planes[:, ::4, ::4]))
+        planes = (planes - ground) * math.exp(random.normal(0, 0.4)) + (ground + random.normal(0, 0.04))
         wanted = targets(distances_to([place.lines(points) for points in self.points]), REACH_PX)
         return Crop(planes, wanted, place.mask(self.counted))
 

@@ -11,7 +11,7 @@ from edgegauge.learned.training.graphs import graph_of, network_of
 from edgegauge.learned.training.loop import Schedule, repeatable, train
 from edgegauge.learned.windows import Window, crops_of
 
-_SIDE_PX, _STEPS = 128, 400
+_SIDE_PX, _STEPS = 128, 1000
 
 
 def fine_tuned(windows: Sequence[Window], seed: int, effort: float) -> Network:
@@ -19,7 +19,7 @@ def fine_tuned(windows: Sequence[Window], seed: int, effort: float) -> Network:
     start = shipped_model("visible").parameters
     assert isinstance(start, Network)
     has_bfloat16 = hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get("avx512_bf16", False)
-    schedule = Schedule(max(round(_STEPS * effort), 20), batch=6, rate=3e-3, bfloat16=has_bfloat16)
+    schedule = Schedule(max(round(_STEPS * effort), 20), batch=6, rate=5e-3, bfloat16=has_bfloat16)
     crops = crops_of(windows, _SIDE_PX, np.random.default_rng(seed))
     with repeatable(seed):
         network = train(network_of(start.graph), crops.__next__, schedule, "Fine-tuning")

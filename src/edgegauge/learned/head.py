@@ -19,11 +19,11 @@ from edgegauge.learned.windows import Window, crops_of
 from edgegauge.statistical.tables import sigmoid
 
 WIDTHS = (48, 24)
-_SIDE_PX, _CROPS, _ROWS_OF_CROP = 192, 200, 3000
+_SIDE_PX, _CROPS, _ROWS_OF_CROP = 192, 360, 1600
 _MOST_ROWS = 1_500_000
-_STEPS = 5000
-#: How often a pixel far from any edge is drawn, beside one on an edge.
-_BACKGROUND_SHARE = 0.1
+_STEPS = 7000
+#: How often a pixel is drawn where `visible` has no edge, and how much more often where the truth has one.
+_BACKGROUND_SHARE, _EDGE_FAVOUR = 0.1, 1.0
 
 
 class Rows(NamedTuple):
@@ -56,7 +56,9 @@ def _rows(seed: int, count: int, numbered: tuple[int, Crop]) -> Rows:
     """Most are drawn where the truth or `visible` has an edge, since that is where a head has to decide."""
     number, crop = numbered
     fine, coarse = frozen_network().cues(crop.planes)
-    odds = ((_BACKGROUND_SHARE + np.maximum(crop.targets[1], sigmoid(fine[1]))) * crop.counted).ravel().astype(float)
+    # A product, so that an edge is favoured alike everywhere. Otherwise the head would overrate what `visible` misses.
+    odds = (_BACKGROUND_SHARE + sigmoid(fine[1])) * (1 + _EDGE_FAVOUR * crop.targets[1]) * crop.counted
+    odds = odds.ravel().astype(float)
     count, random = min(count, int(np.count_nonzero(odds))), np.random.default_rng([seed, number])
     pixels = random.choice(len(odds), count, p=odds / odds.sum()) if count else np.zeros(0, int)
     y, x = np.divmod(np.sort(pixels), _SIDE_PX)

@@ -3,6 +3,7 @@
 import io
 import warnings
 
+import numpy as np
 import onnx
 import torch
 from onnx import numpy_helper
@@ -14,6 +15,8 @@ from edgegauge.learned.training.architecture import EdgeNetwork, plain_network
 from edgegauge.ops.filters import gaussian_taps
 
 _OPSET = 13
+#: Of the smallest picture, at a quarter of its size.
+_LEAST_SIDE = 8
 
 
 class WithCues(nn.Module):
@@ -34,7 +37,13 @@ class WithCues(nn.Module):
         small_grey, small_probability = functional.avg_pool2d(grey, 2), functional.avg_pool2d(probability, 2)
         coarse = [decoded[0], _enlarged(decoded[1], 2), _enlarged(decoded[2], 4)]
         coarse += [*_shape_cues(small_grey, 2), *_shape_cues(small_grey, 3.7), *_shape_cues(small_probability, 2)]
-        return torch.cat(fine, 1), torch.cat(coarse, 1)
+        hues = [functional.avg_pool2d(planes[:, band : band + 1] - grey, 2) for band in (0, 2)]
+        coarse += [cue for hue in hues for cue in _shape_cues(hue, 1.2)]
+        # Where colour or grain changes over a wide stretch, an edge is likelier to be an object's outline.
+        grain = functional.avg_pool2d(torch.sqrt(_shape_cues(grey, 0.7)[1] + 1e-4), 2)
+        surroundings = [functional.avg_pool2d(plane, 2) for plane in (small_grey, *hues, small_probability, grain)]
+        wide = [cue for plane in surroundings for sigma in (1.2, 3.5) for cue in _shape_cues(plane, sigma)]
+        return torch.cat(fine, 1), torch.cat([*coarse, _enlarged(torch.cat(wide, 1), 2)], 1)
 
 
 def _enlarged(planes: Tensor, factor: float) -> Tensor:
@@ -44,7 +53,10 @@ def _enlarged(planes: Tensor, factor: float) -> Tensor:
 def _shape_cues(plane: Tensor, sigma: float) -> list[Tensor]:
     """The value, the gradient's size and the Hessian's two eigenvalues, at one scale."""
     taps = torch.from_numpy(gaussian_taps(sigma))
-    mirrored = functional.pad(plane, [len(taps) // 2] * 4, "reflect")
+    # A mirror reaches no farther than the plane is wide, so a wide margin is made in steps.
+    mirrored, margin = plane, len(taps) // 2
+    for step in np.diff([*range(0, margin, _LEAST_SIDE - 1), margin]).tolist():
+        mirrored = functional.pad(mirrored, [step] * 4, "reflect")
     smooth = functional.conv2d(functional.conv2d(mirrored, taps.view(1, 1, 1, -1)), taps.view(1, 1, -1, 1))
     same, slope, bend = torch.tensor([[0, 1, 0], [-0.5, 0, 0.5], [1, -2, 1]]) * torch.tensor([[1], [sigma], [sigma**2]])
     xx, yy = torch.outer(same, bend), torch.outer(bend, same)

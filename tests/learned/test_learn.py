@@ -102,7 +102,7 @@ def test_the_figures_are_those_of_the_printed_command_and_a_loss_is_said(cli, tm
     poor = replace(visible := model_module.shipped_model("visible").parameters, head=visible.head.rescaled(-1, -1, 0))
     monkeypatch.setattr(workflow, "fit_head", lambda windows, **settings: poor)
     printed = cli("learn", "images", "truth", "--out", "poor.npz")
-    assert "It lost to visible and to tuned Canny." in printed.out
+    assert "It lost to visible and to learned and to tuned Canny." in printed.out
     assert "lost to" in printed.err
     cli(*printed.out.splitlines()[-1].split()[1:])
     figures = eg.load_model("poor.npz").held_out

@@ -29,13 +29,13 @@ SHIPPED = Path(__file__).with_name("shipped")
 #: The key of an ONNX file's metadata under which `save` puts the header.
 ONNX_HEADER = "edgegauge-model"
 #: The held-out table's rows, by the prefix of their keys.
-_ROWS = {"": "your model", "visible_": "visible", "canny_": "tuned Canny"}
+_ROWS = {"": "your model", "visible_": "visible", "learned_": "learned", "canny_": "tuned Canny"}
 
 Kind = Literal["network", "histogram", "boosted"]
 
 
 class HeldOut(TypedDict, total=False):
-    """Figures on images that training had not seen. A file from edgegauge 0.1 has no `f` and no `visible_` keys."""
+    """Figures on images that training had not seen. A file from edgegauge 0.1 has only its own and Canny's."""
 
     images: int
     f: float
@@ -44,6 +44,9 @@ class HeldOut(TypedDict, total=False):
     visible_f: float
     visible_eqs: float
     visible_ods: float
+    learned_f: float
+    learned_eqs: float
+    learned_ods: float
     canny_f: float
     canny_eqs: float
     canny_ods: float
@@ -71,10 +74,10 @@ class Model(Result):
         The threshold that `threshold="auto"` stands for.
     held_out : dict
         Figures on the `images` that a first model had not seen. `f` and `eqs` are those of the maps that `threshold`
-        gives, and `ods` is the F at the best threshold. The same keys after `visible_` are the default detector's, and
-        after `canny_` a tuned Canny's.
+        gives, and `ods` is the F at the best threshold. The same keys after `visible_` and `learned_` are those
+        detectors', and after `canny_` a tuned Canny's.
     lost_to : tuple of str
-        Those of the two baselines whose held-out F is higher than the model's.
+        Those of the three baselines whose held-out F is higher than the model's.
     images : int
         How many images it was trained on.
     cuts : tuple

@@ -80,7 +80,7 @@ def learn(
     Returns
     -------
     Model
-        The detector, with its held-out figures beside those of `visible` and of a tuned Canny.
+        The detector, with its held-out figures beside those of `visible`, `learned` and a tuned Canny.
 
     Examples
     --------
@@ -170,13 +170,13 @@ def _threshold(detector: Detector, dataset: Dataset) -> float:
 
 
 def _held_out(trial: Detector, seen: Dataset, unseen: Dataset) -> HeldOut:
-    """The model and `visible` keep their own thresholds. Canny gets the one that suits the unseen images."""
-    scoring, visible = ScoreSettings(), resolve.detector(resolve.VISIBLE)
-    few = seen.part(range(min(len(seen), _IMAGES_TO_TUNE_CANNY)))
+    """The networks keep their own thresholds. Canny gets the one that suits the unseen images."""
+    scoring, few = ScoreSettings(), seen.part(range(min(len(seen), _IMAGES_TO_TUNE_CANNY)))
     search = Search(few, Candidate("canny", resolve.detector("canny")), {}, "ods", scoring)
-    detectors = {"": trial, "visible_": visible, "canny_": cast(Detector, search.choice(search.folds)[0].detector)}
+    detectors = {"": trial} | {f"{name}_": resolve.detector(name) for name in (resolve.VISIBLE, resolve.LEARNED)}
+    detectors["canny_"] = cast(Detector, search.choice(search.folds)[0].detector)
     swept = judge(unseen, [Candidate(detector.name, detector) for detector in detectors.values()], scoring)
-    thresholds = [trial.natural_threshold, visible.natural_threshold, _middle_of_best(swept[-1])]
+    thresholds = [one.natural_threshold or _middle_of_best(own) for one, own in zip(detectors.values(), swept)]
     cut = (replace(detector, threshold=at) for detector, at in zip(detectors.values(), thresholds))
     applied = judge(unseen, [Candidate(detector.name, detector) for detector in cut], scoring)
     figures: dict[str, float] = {"images": len(unseen)}
@@ -195,9 +195,10 @@ def _middle_of_best(standing: Standing) -> float:
 def _warnings(learned: Model) -> list[str]:
     figures, warnings = learned.held_out, []
     if learned.lost_to:
+        best = max(figures["visible_f"], figures["learned_f"], figures["canny_f"])
         warnings.append(
             f"The model lost to {' and to '.join(learned.lost_to)} on {counted(figures['images'], 'held-out image')}: "
-            f"its F is {figures['f']:.3f}, against {max(figures['visible_f'], figures['canny_f']):.3f}. "
+            f"its F is {figures['f']:.3f}, against {best:.3f}. "
             "Use that instead, or train on more images."
         )
     if figures["f"] < _POOR_F:

@@ -39,7 +39,9 @@ def _beside_peer(path):
 def speed():
     """one class of one SBD image on one core, files included, beside pyEdgeEval at every 11th threshold, scaled"""
     paths = sorted(data("sbd-sample/maps/class_015").iterdir())
-    table(["Image", "Ours, ms", "pyEdgeEval, s", "Times faster"], map(_beside_peer, paths))
+    rows = list(map(_beside_peer, paths))
+    ours, theirs = np.sum([row[1:3] for row in rows], axis=0)
+    table(["Image", "Ours, ms", "pyEdgeEval, s", "Times faster"], [*rows, ["Both", ours, theirs, 1000 * theirs / ours]])
 
 
 def _like_a_network(mask, random):

@@ -44,7 +44,7 @@ def more_pixels():
     """one scene of 0.1, 1 and 10 megapixels, through Python"""
     jobs, rows = [_jobs(side) for side in (316, 1000, 3162)], []
     for name in jobs[0]:
-        times = np.array([seconds(job[name], repeats) for job, repeats in zip(jobs, (9, 3, 1))])
+        times = np.array([seconds(job[name], repeats) for job, repeats in zip(jobs, (9, 3, 2))])
         rows.append([name, *1000 * times, *times[1:] / times[:-1]])
     table(["Job", "ms at 0.1", "ms at 1", "ms at 10", "Growth to 1", "Growth to 10"], rows)
 

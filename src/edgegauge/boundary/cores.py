@@ -25,12 +25,12 @@ class Cores:
     report: Callable[[str, int, int], None]
 
     @classmethod
-    def for_each(cls, images: int, executor: Executor | None) -> "Cores | None":
+    def for_each(cls, images: int, executor: Executor | None, quiet: bool = False) -> "Cores | None":
         """Each image's share; None where there are images enough to keep the workers busy, or they are elsewhere."""
         if executor is not None and local(executor) is None:
             return None
         workers = getattr(executor, "_max_workers", usable_cores())
-        if images == 1:
+        if images == 1 and not quiet:
             return cls(workers, progress_listener.get())
         return cls(workers // images, lambda label, done, total: None) if workers >= 2 * images else None
 

@@ -28,6 +28,8 @@ _FREE = 0
 _UNREACHED, _ABSENT = 2**30, -(2**30)
 _NO_KEY = 2**62
 _FEW_KEYS = 8
+# In a long list a pixel is put only a short way back, so that searches which follow each other stay in the cache.
+_LONG_LIST, _SHORT_WAY = 2048, 512
 _ONE = unsigned(1)
 # Numba widens all arithmetic to 64 bits. Narrowing each step again puts twice the lanes in a vector.
 _narrow: Callable[[Any], int] = np.int32  # type: ignore[assignment]
@@ -186,7 +188,8 @@ def _shuffle_in(pixels: Array, count: int, pixel: int) -> None:
     The pixel's number differs from one annotator to the next, so their ties fall apart, as the reference's do.
     """
     scrambled = unsigned(pixel) * unsigned(0x9E3779B97F4A7C15)
-    slot = (scrambled >> unsigned(32)) * unsigned(count + 1) >> unsigned(32)
+    span = count + 1 if count < _LONG_LIST else _SHORT_WAY
+    slot = unsigned(count + 1 - span) + ((scrambled >> unsigned(32)) * unsigned(span) >> unsigned(32))
     pixels[unsigned(count)] = pixels[slot]
     pixels[slot] = pixel
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edgegauge.boundary.cores import Cores
 from edgegauge.boundary.counts import Boundaries, Protocol, comparison_protocol
 from edgegauge.boundary.figures import rates
 from edgegauge.boundary.plan import STANDARD_THRESHOLDS, BenchPlan, Counted
@@ -77,7 +78,9 @@ def evaluate(
     # One array each, filled in place: with thousands of images a list of small ones would double the memory.
     counts = [np.empty((len(dataset), len(trial.plan.thresholds), 4), np.int32) for trial in trials]
     seconds, radii, people, blind = np.empty((len(trials), len(dataset))), np.empty(len(dataset)), [], np.zeros(1)
-    for image, outcome in enumerate(dataset.map(partial(_score_image, trials, settings, with_marks), "Scoring")):
+    cores = Cores.for_each(len(dataset), dataset.executor, quiet=True)
+    task = partial(_score_image, trials, settings, with_marks, cores)
+    for image, outcome in enumerate(dataset.map(task, "Scoring")):
         for position, (curve, counted, elapsed) in enumerate(outcome.trials):
             pools[position].add(counted.name, curve)
             counts[position][image], seconds[position, image], radii[image] = counted.counts, elapsed, counted.radius_px
@@ -115,14 +118,16 @@ def _plan_trials(dataset: Dataset, candidates: Sequence[Candidate], protocol: Pr
     return trials
 
 
-def _score_image(trials: Sequence[Trial], settings: ScoreSettings, with_marks: bool, example: Example) -> _ImageOutcome:
+def _score_image(
+    trials: Sequence[Trial], settings: ScoreSettings, with_marks: bool, cores: Cores | None, example: Example
+) -> _ImageOutcome:
     truths, ignored = settings.prepare(example.truths), example.ignored
     boundaries = Boundaries(example.truths, trials[0].plan.protocol, ignored)
     strengths = timed_strengths([trial.candidate for trial in trials], example)
     outcomes = [
         (
             sweep_map(strength, truths, thresholds, settings, ignored),
-            plan.count(example.name, strength, boundaries),
+            plan.count(example.name, strength, boundaries, cores),
             seconds,
         )
         for (_, thresholds, plan), (strength, seconds) in zip(trials, strengths)

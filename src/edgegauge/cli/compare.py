@@ -92,7 +92,7 @@ def _describe(ranking: "edgegauge.Ranking") -> None:
     say_table(["detector", "EQS", f"{figure} 95%", "threshold", "F", "ODS", "OIS", "AP", "ms"], rows)
     people = "" if ranking.people is None else f", and one annotator against the others {fixed(ranking.people)}"
     say("", f"EQS is 1 for a perfect map. Chance scores {fixed(ranking.chance)}{people}.")
-    say("F is that of the maps which the threshold gives. ODS is the best F at any threshold.")
+    say("F is that of the maps which the threshold gives. ODS is the best F along a curve of 99 thresholds.")
     best = ranking.best
     say("", *filter(None, [ranking.verdict]))
     say(f"Best by {figure}: {best.name}, at threshold {exact(best.applied_threshold)}.")

@@ -17,8 +17,8 @@ SIDE = 400
 CASES = {
     "coffee": ("learned", False),
     "camera": ("visible", False),
-    "coins": ("learned", True),
-    "microaneurysms": ("ridge-dark", False),
+    "coins": ("canny:sigma=3", True),
+    "microaneurysms": ("visible", False),
 }
 
 

@@ -30,7 +30,7 @@ test-training:
 
 test-lowest:
 	$(PYTHON) -m venv .venv-lowest
-	.venv-lowest/bin/python $(PIP) --no-compile $$($(PYTHON) -c '$(LOWEST)') --editable . hypothesis pytest pytest-xdist sybil
+	.venv-lowest/bin/python $(PIP) --no-compile $$($(PYTHON) -c '$(LOWEST)') --editable '.[onnx]' hypothesis pytest pytest-xdist sybil
 	NUMBA_CACHE_DIR=.venv-lowest/cache .venv-lowest/bin/pytest -q tests/release/test_every_command.py
 
 reference: .venv/installed-for-tests

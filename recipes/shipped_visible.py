@@ -15,7 +15,7 @@ from edgegauge.learned.calibration import calibrated, fit_calibration, outcomes
 from edgegauge.learned.model import SHIPPED, Model
 from edgegauge.learned.network import Network, mean_of_maps
 from edgegauge.learned.training.architecture import EdgeNetwork, plain_network
-from edgegauge.learned.training.graphs import WithCues, graph_of
+from edgegauge.learned.training.graphs import WithCues, graph_of, with_constants_folded
 from edgegauge.learned.training.loop import Schedule, repeatable, train
 
 SEED = 0
@@ -37,9 +37,8 @@ def ship(trained: EdgeNetwork) -> None:
     images = SCHEDULE.steps * SCHEDULE.batch
     model = Model(kind="network", parameters=network, threshold=THRESHOLD, images=images, settings={"seed": SEED})
     model.save(SHIPPED / "visible.npz")
-    save_archive(
-        SHIPPED / "visible-cues.npz", "model", *Network(graph_of(WithCues(trained), ("fine", "coarse"))).stored()
-    )
+    cues = Network(with_constants_folded(graph_of(WithCues(trained), ("fine", "coarse"))))
+    save_archive(SHIPPED / "visible-cues.npz", "model", *cues.stored())
 
 
 if __name__ == "__main__":

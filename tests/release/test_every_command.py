@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import cv2
 import numpy as np
 import pytest
 import scipy.io
@@ -40,6 +41,16 @@ def test_every_command_runs(cli, tmp_path):
     assert eg.load_model("model.npz").cuts
     cli("study", "--out", "study", "--blur", 1, "--snr", 8, "--noise", 1, "--detector", "canny", "--jobs", 1)
     assert cli("predict", "--blur", 1, "--snr", 8, "--database", "study", "--json").json["detectors"][0]["eqs"] > 0.5
+
+
+def test_opencv_runs_what_learn_writes(tmp_path):
+    scenes = [eg.scene("circle", snr=8, seed=seed) for seed in range(2)]
+    images, truths = [made.image for made in scenes], [made.truth for made in scenes]
+    eg.learn(images, truths, effort=0.02, out=tmp_path / "model.onnx")
+    network = cv2.dnn.readNetFromONNX(str(tmp_path / "model.onnx"))
+    network.setInput(np.float32([[(images[0] - 120.0) / 60] * 3]))
+    probability = network.forward()[0, 0]
+    assert probability[truths[0]].mean() > 5 * probability[~truths[0]].mean()
 
 
 def test_each_reader_works(tmp_path):

@@ -1,10 +1,13 @@
 """Between PyTorch's networks and the ONNX graphs that run without it."""
 
 import io
+import tempfile
 import warnings
+from pathlib import Path
 
 import numpy as np
 import onnx
+import onnxruntime
 import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
@@ -32,18 +35,25 @@ class WithCues(nn.Module):
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         decoded = self.network.decode(planes)
         log_odds = self.network.log_odds(decoded[0])
+        # OpenCV 4 checks a graph on a picture of one pixel. This gives the picture the size that the network makes it.
+        planes = planes + 0 * log_odds[:, :1]
         grey, probability = planes.mean(1, keepdim=True), torch.sigmoid(log_odds[:, :1])
         fine = [log_odds, planes, *_shape_cues(grey, 1), *_shape_cues(grey, 2), *_shape_cues(probability, 1.5)]
-        small_grey, small_probability = functional.avg_pool2d(grey, 2), functional.avg_pool2d(probability, 2)
+        small_grey, small_probability = _halved(grey), _halved(probability)
         coarse = [decoded[0], _enlarged(decoded[1], 2), _enlarged(decoded[2], 4)]
         coarse += [*_shape_cues(small_grey, 2), *_shape_cues(small_grey, 3.7), *_shape_cues(small_probability, 2)]
-        hues = [functional.avg_pool2d(planes[:, band : band + 1] - grey, 2) for band in (0, 2)]
+        hues = [_halved(planes[:, band : band + 1] - grey) for band in (0, 2)]
         coarse += [cue for hue in hues for cue in _shape_cues(hue, 1.2)]
         # Where colour or grain changes over a wide stretch, an edge is likelier to be an object's outline.
-        grain = functional.avg_pool2d(torch.sqrt(_shape_cues(grey, 0.7)[1] + 1e-4), 2)
-        surroundings = [functional.avg_pool2d(plane, 2) for plane in (small_grey, *hues, small_probability, grain)]
+        grain = _halved(torch.sqrt(_shape_cues(grey, 0.7)[1] + 1e-4))
+        surroundings = [_halved(plane) for plane in (small_grey, *hues, small_probability, grain)]
         wide = [cue for plane in surroundings for sigma in (1.2, 3.5) for cue in _shape_cues(plane, sigma)]
         return torch.cat(fine, 1), torch.cat([*coarse, _enlarged(torch.cat(wide, 1), 2)], 1)
+
+
+def _halved(plane: Tensor) -> Tensor:
+    """The mean of each 2 x 2 block. As a pooling, OpenCV 4 would take its size for that of the plane."""
+    return functional.conv2d(plane, torch.full((1, 1, 2, 2), 0.25), stride=2)
 
 
 def _enlarged(planes: Tensor, factor: float) -> Tensor:
@@ -103,6 +113,19 @@ def graph_of(network: nn.Module, outputs: tuple[str, ...] = ("log_odds",), keep_
             rounded = numpy_helper.to_array(weights).astype("float16").astype("float32")
             weights.CopyFrom(numpy_helper.from_array(rounded, weights.name))
     return model.SerializeToString()
+
+
+def with_constants_folded(graph: bytes) -> bytes:
+    """The exporter leaves each padding's sizes as a sum to be done, in operators that OpenCV 4 cannot read."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    with tempfile.TemporaryDirectory() as folder:
+        options.optimized_model_filepath = str(path := Path(folder, "folded.onnx"))
+        onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        model = onnx.load(path)
+    del model.opset_import[:], model.graph.value_info[:]
+    model.opset_import.append(onnx.helper.make_opsetid("", _OPSET))
+    return bytes(model.SerializeToString())
 
 
 def network_of(graph: bytes) -> EdgeNetwork:

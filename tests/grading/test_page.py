@@ -93,8 +93,11 @@ def shows(page, selector, text):
 
 
 def switch(page, method):
-    page.click(f"[data-method={method}]")
-    expect(page.locator(f"[data-method={method}]")).to_have_attribute("aria-current", "true", timeout=WAIT_MS)
+    tab = page.locator(f"[data-method={method}]")
+    # A click on the open mode reloads it with no sign of when that ends, and keys are ignored meanwhile.
+    if tab.get_attribute("aria-current") != "true":
+        tab.click()
+    expect(tab).to_have_attribute("aria-current", "true", timeout=WAIT_MS)
 
 
 def press(page, keys):

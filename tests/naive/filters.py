@@ -43,26 +43,6 @@ def haralick(image, size):
     return strength
 
 
-def suppress(strength, smooth, reach):
-    def filtered(values, taps):
-        for axis in (0, 1):
-            values = ndimage.correlate1d(values, np.array(taps) / sum(taps), axis, mode="reflect")
-        return values
-
-    values = filtered(strength.astype(float), [1, 2, 1]) if smooth else strength.astype(float)
-    along_y, along_x = np.gradient(filtered(values, [1, 2, 3, 4, 5, 4, 3, 2, 1]))
-    xx, (yy, xy) = np.gradient(along_x, axis=1), np.gradient(along_y)
-    angle = np.arctan(yy * np.sign(-xy) / (xx + 1e-5)) % np.pi
-    (height, width), (y, x), kept = values.shape, np.indices(values.shape), values.copy()
-    for step in range(-reach, reach + 1):
-        at = [np.clip(y + step * np.sin(angle), 0, height - 1.001), np.clip(x + step * np.cos(angle), 0, width - 1.001)]
-        if step:
-            kept[1.01 * values < ndimage.map_coordinates(values, at, order=1)] = 0
-    for position, size in ((y, height), (x, width)):
-        kept *= np.minimum(np.minimum(position, size - 1 - position) / 5, 1)
-    return np.round(kept * 255) / 255
-
-
 def greater_eigenpair(xx, xy, yy):
     values, vectors = np.linalg.eigh(np.stack([xx, xy, xy, yy], axis=-1).reshape(*xx.shape, 2, 2))
     return values[..., 1], vectors[..., 0, 1], vectors[..., 1, 1]

@@ -13,13 +13,10 @@ from edgegauge.io.drawings import (
     cut_jpeg,
     is_photograph,
     is_speckled,
-    read_drawings,
     region_boundaries,
     stroke_width,
     two_levels,
 )
-from edgegauge.io.shapes import Shapes, paint
-from edgegauge.io.sources import Source
 
 VOID = 255
 # VOC's void band round each object is 5 px wide, and wider at corners.
@@ -37,14 +34,6 @@ class Regions(NamedTuple):
 
     labels: Array
     ignored: Array | None = None
-
-
-def read_label_maps(source: Source, notes: list[str]) -> list[Array]:
-    """Each annotator's regions, as whole numbers."""
-    return [
-        paint(drawn, (), notes).objects if isinstance(drawn, Shapes) else _as_numbers(regions_of(drawn).labels)
-        for drawn in read_drawings(source.content, source.label, "Segmentation")
-    ]
 
 
 def _as_numbers(labels: Array) -> Array:

@@ -56,9 +56,6 @@ class ImageReader:
         return image
 
 
-read_image = ImageReader()
-
-
 def read_stored_map(source: Source, notes: list[str]) -> Array | Segmentations:
     """An edge map in the type and polarity that it was saved in."""
     if is_lossy(source.content):

@@ -13,7 +13,6 @@ from edgegauge.core.kernel import kernel, unsigned
 from edgegauge.ops.levels import nonzero_pixels, padded_levels
 from edgegauge.quality.basins import Growth, find_basins, grow
 from edgegauge.quality.curve import Curve
-from edgegauge.quality.curve import best_position as best_position
 from edgegauge.quality.indices import PRECISION, add_indices
 from edgegauge.quality.settings import ScoreSettings
 from edgegauge.quality.table import NOISE, DistributionTable, Tally, tally

@@ -106,10 +106,3 @@ def _pictures(study: CueStudy) -> dict[str, list[_Picture]]:
             _heat_map("Gradients drawn for the first image's truth", model.sample(truth), model.ends[-1]),
         ],
     }
-
-
-def write_cues(study: CueStudy, out: Any) -> Any:
-    """Write `cues_files`."""
-    from edgegauge.core.files import write_whole
-
-    return [write_whole(out / name, content) for name, content in cues_files(study).items()][-1]

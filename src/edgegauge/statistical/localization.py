@@ -14,8 +14,6 @@ from edgegauge.statistical.filters import Axis, Responses
 from edgegauge.statistical.histograms import Grid, fit_grid, histogram
 from edgegauge.statistical.information import UNSEEN, conditional_entropy, shares
 
-CLASS_NAMES = ("on the edge", "within 1 px", "1 to 2 px", "2 to 4 px", "beyond 4 px")
-
 
 def class_weights(within: Array, pixels: Array) -> Array:
     """(rows, 5), from the shares of annotators within 0, 1, 2 and 4 pixels."""

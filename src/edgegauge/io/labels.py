@@ -36,10 +36,6 @@ class Regions(NamedTuple):
     ignored: Array | None = None
 
 
-def _as_numbers(labels: Array) -> Array:
-    return labels if labels.dtype.kind in "iu" else labels.astype(np.int64)
-
-
 def regions_of(drawing: Drawing, ignore_value: float | None = None, picked: Sequence[str] = ()) -> Regions:
     """The regions of a drawing. Void pixels take the nearest label, so that the void's own rim is no edge."""
     if drawing.lossy:
